@@ -1,0 +1,3 @@
+from litscreen.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""Arguments and options that several commands share."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+PICO_ELEMENTS = ("population", "intervention", "comparator", "outcome")
+
+input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+files_argument = click.argument("files", nargs=-1, required=True, type=input_file)
+project_argument = click.argument("project_id", metavar="PROJECT", type=click.IntRange(min=1))
+output_option = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.",
+)
+model_option = click.option(
+    "--model", help="A screener's name or folder, in place of the shipped default."
+)
+
+
+def question_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the question, criteria and PICO options; the command gets one `question`."""
+
+    @functools.wraps(command)
+    def with_question(question: str, criteria: str, **options: Any) -> None:
+        from screeners.interface import Pico, Question
+
+        pico = Pico(**{element: options.pop(element) for element in PICO_ELEMENTS})
+        command(question=Question(question, criteria, pico), **options)
+
+    options = [
+        click.option("--question", required=True, help="The review question."),
+        click.option("--criteria", default="", help="Inclusion and exclusion criteria."),
+        *(click.option(f"--{name}", default="", help=f"PICO: {name}.") for name in PICO_ELEMENTS),
+    ]
+    return functools.reduce(lambda inner, option: option(inner), options[::-1], with_question)
+
+
+@contextmanager
+def progress_bar(description: str, unit: str = "record") -> Iterator[Callable[[int, int], None]]:
+    """A progress callback that draws a bar on standard error."""
+    from tqdm import tqdm
+
+    with tqdm(desc=description, unit=unit, delay=0.5, mininterval=0.5) as bar:
+
+        def update(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield update

@@ -1,0 +1,1 @@
+"""Read, de-duplicate and write bibliographic records."""

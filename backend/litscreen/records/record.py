@@ -1,0 +1,56 @@
+"""One bibliographic record, with where it came from."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from screeners.interface import Document
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One appearance of a record in an export file."""
+
+    file: str
+    position: int
+    id: str | int
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedDecision:
+    """A decision that was made elsewhere and came in with the file."""
+
+    choice: Literal["include", "exclude", "maybe", "duplicate"]
+    origin: str
+    reasons: tuple[str, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    id: str | int
+    title: str = ""
+    abstract: str = ""
+    authors: str = ""
+    year: str = ""
+    journal: str = ""
+    doi: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Every other field of the export, under its own name."""
+    sources: tuple[Source, ...] = ()
+    """More than one after duplicates are merged."""
+    imported: ImportedDecision | None = None
+
+    @property
+    def document(self) -> Document:
+        return Document(self.title, self.abstract)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Record":
+        imported = stored.get("imported")
+        if imported:
+            imported = ImportedDecision(**{**imported, "reasons": tuple(imported["reasons"])})
+        sources = tuple(Source(**source) for source in stored.get("sources", ()))
+        return cls(**{**stored, "sources": sources, "imported": imported})

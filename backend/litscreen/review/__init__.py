@@ -1,0 +1,1 @@
+"""A review as plain values, and what follows from it. No input or output here."""

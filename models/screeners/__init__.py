@@ -1,0 +1,1 @@
+"""The science of screening: text in, scores out."""

@@ -1,0 +1,129 @@
+"""What every screener takes and gives. Importing this loads no model library."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from screeners.errors import ScreeningError
+
+Vectors = NDArray[np.float32]
+Scores = NDArray[np.float64]
+Labels = Mapping[int, bool]
+"""Decisions by position in the pool. True is an include."""
+Progress = Callable[[int, int], None]
+"""Called with the work done and the work in all. It may raise to cancel."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The text of one record. Either part may be empty."""
+
+    title: str
+    abstract: str
+
+
+@dataclass(frozen=True)
+class Pico:
+    population: str = ""
+    intervention: str = ""
+    comparator: str = ""
+    outcome: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    criteria: str = ""
+    pico: Pico = field(default_factory=Pico)
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise ScreeningError(
+                "The review question is empty. Say in a sentence what the review is about."
+            )
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One value for each document of the pool. Higher is likelier to be included."""
+
+    scores: Scores
+    probabilities: Scores
+    """Calibrated chance of inclusion. It never falls as the score rises."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """Code points `start` to `end` (exclusive) of an abstract."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    terms_for: tuple[str, ...]
+    terms_against: tuple[str, ...]
+    spans: tuple[Span, ...] = ()
+    """Labelled "For" or "Against"; they do not overlap."""
+
+
+class Encoder(Protocol):
+    """Loads its model on the first `encode`. Safe to call from several threads."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the vectors would, so it can key a cache."""
+
+    def encode(self, documents: Sequence[Document], progress: Progress | None = None) -> Vectors:
+        """One row a document. A row does not depend on the other documents."""
+
+
+class Scorer(Protocol):
+    """A fitted model without its pool: small, storable, and quick on a single record."""
+
+    def probabilities(self, documents: Sequence[Document], vectors: Vectors | None) -> Scores:
+        """Without vectors, the words alone decide."""
+
+    def explain(self, document: Document) -> Explanation: ...
+
+    def to_bytes(self) -> bytes: ...
+
+
+class Ranker(Protocol):
+    """One question and one pool, with whatever makes the next refit cheap."""
+
+    def rank(self, labels: Labels) -> Ranking:
+        """Refit. The result depends on `labels` alone, not on earlier calls."""
+
+    def scorer(self) -> Scorer:
+        """The model of the latest `rank`."""
+
+    def terms(self) -> Explanation:
+        """The words that drive the latest `rank` over the whole pool."""
+
+
+class Screener(Protocol):
+    """A trained general-purpose model, with the active learner on top of it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def encoder(self) -> Encoder | None:
+        """None if this screener uses words alone."""
+
+    def prepare(
+        self, question: Question, documents: Sequence[Document], vectors: Vectors | None
+    ) -> Ranker:
+        """`vectors` come from `encoder`. Without them the ranking is word-based.
+
+        The pool may be empty or tiny; stored statistics then stand in for the review's.
+        """
+
+    def load_scorer(self, stored: bytes) -> Scorer:
+        """The reverse of `Scorer.to_bytes`."""
