@@ -1,0 +1,38 @@
+"""Agreement between two independent screeners."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Agreement:
+    both_include: int
+    only_first: int
+    only_second: int
+    both_exclude: int
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[bool, bool]]) -> "Agreement":
+        """From the two screeners' votes on each record. True is an include."""
+        count = Counter(pairs)
+        return cls(count[True, True], count[True, False], count[False, True], count[False, False])
+
+    @property
+    def records(self) -> int:
+        return self.both_include + self.only_first + self.only_second + self.both_exclude
+
+    @property
+    def observed(self) -> float | None:
+        """The share of records on which the two agree."""
+        return (self.both_include + self.both_exclude) / self.records if self.records else None
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's kappa. None where chance alone explains full agreement, or nothing was judged."""
+        first, second = self.both_include + self.only_first, self.both_include + self.only_second
+        by_chance = first * second + (self.records - first) * (self.records - second)
+        if by_chance == self.records**2:
+            return None
+        agreed = (self.both_include + self.both_exclude) * self.records
+        return (agreed - by_chance) / (self.records**2 - by_chance)
