@@ -1,0 +1,1 @@
+"""Label Studio and the backend on one machine, with a sample review."""
