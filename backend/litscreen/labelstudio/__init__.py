@@ -1,0 +1,1 @@
+"""Speaking to Label Studio: its API, label configs, tasks, annotations and predictions."""

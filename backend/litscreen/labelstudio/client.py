@@ -1,0 +1,173 @@
+"""Label Studio's HTTP API, with either kind of token."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import requests
+
+from litscreen.config import variable
+from screeners.errors import ScreeningError
+
+Json = dict[str, Any]
+TIMEOUT = (5, 300)
+"""Seconds to connect and to answer. Listing a large project's predictions takes a minute."""
+PAGE_SIZE = 1000
+_CREDENTIAL = re.compile(r"[0-9a-f]{40}")
+
+
+class LabelStudioError(ScreeningError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        """None if Label Studio did not answer."""
+
+
+class LabelStudio:
+    def __init__(self, url: str, token: str) -> None:
+        self.url = url
+        self._token = token
+        self._is_personal = token.count(".") == 2
+        self._authorization = "" if self._is_personal else f"Token {token}"
+        self._session = requests.Session()
+        self._emails: dict[int, str] = {}
+
+    def get(self, path: str, **params: Any) -> Any:
+        return self.call("GET", path, params=params)
+
+    def post(self, path: str, body: Any, **params: Any) -> Any:
+        return self.call("POST", path, json=body, params=params)
+
+    def patch(self, path: str, body: Any) -> Any:
+        return self.call("PATCH", path, json=body)
+
+    def delete(self, path: str) -> None:
+        self.call("DELETE", path)
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        return self._body(self._authorized(method, path, **options))
+
+    def project(self, project_id: int) -> Json:
+        """The project, with Label Studio's own time of the reading under `read_at`."""
+        try:
+            response = self._authorized("GET", f"/api/projects/{project_id}/")
+        except LabelStudioError as error:
+            if error.status == 404:
+                message = f"Label Studio at {self.url} has no project {project_id}."
+                raise LabelStudioError(message, 404) from None
+            raise
+        return {**self._body(response), "read_at": parsedate_to_datetime(response.headers["Date"])}
+
+    def projects(self, *fields: str) -> Iterator[Json]:
+        page, more = 1, True
+        while more:
+            reply = self.get("/api/projects/", page=page, page_size=100, include=",".join(fields))
+            yield from reply["results"]
+            page, more = page + 1, bool(reply["next"])
+
+    def task_pages(
+        self, project_id: int, include: str, changed_since: datetime | None = None
+    ) -> Iterator[list[Json]]:
+        """Pages follow the last id seen, so a deletion meanwhile cannot hide a task."""
+        filters = []
+        if changed_since:
+            time = changed_since.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+            filters.append(task_filter("updated_at", "greater", "Datetime", time))
+        last_id = 0
+        while True:
+            items = [*filters, task_filter("id", "greater", "Number", last_id)]
+            query = {"filters": {"conjunction": "and", "items": items}, "ordering": ["tasks:id"]}
+            reply = self.get(
+                "/api/tasks/",
+                project=project_id,
+                page_size=PAGE_SIZE,
+                fields="all",
+                include=include,
+                resolve_uri="false",
+                query=json.dumps(query),
+            )
+            tasks = reply["tasks"]
+            yield tasks
+            if not tasks or len(tasks) >= reply["total"]:
+                return
+            last_id = tasks[-1]["id"]
+
+    def email_of(self, user_id: int) -> str:
+        if user_id not in self._emails:
+            self._emails.update({user["id"]: user["email"] for user in self.get("/api/users/")})
+        return self._emails.setdefault(user_id, f"user {user_id}")
+
+    def _authorized(self, method: str, path: str, **options: Any) -> requests.Response:
+        if self._is_personal and not self._authorization:
+            self._refresh()
+        response = self._send(method, path, auth=self._sign, **options)
+        if response.status_code == 401 and self._is_personal:
+            self._refresh()
+            response = self._send(method, path, auth=self._sign, **options)
+        return self._checked(response, f"{method} {path}")
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        # As `auth`, since requests lets a .netrc entry replace a plain header.
+        request.headers["Authorization"] = self._authorization
+        return request
+
+    def _refresh(self) -> None:
+        response = self._send("POST", "/api/token/refresh/", json={"refresh": self._token})
+        reply = self._body(self._checked(response, "the token"))
+        self._authorization = f"Bearer {reply['access']}"
+
+    def _send(self, method: str, path: str, **options: Any) -> requests.Response:
+        try:
+            # A redirect could carry the token to another address.
+            return self._session.request(
+                method, self.url + path, timeout=TIMEOUT, allow_redirects=False, **options
+            )
+        except requests.RequestException as error:
+            raise LabelStudioError(
+                f"Label Studio does not answer at {self.url} ({type(error).__name__}). "
+                f"Check that it is running and that {variable('label_studio_url')} is right."
+            ) from None
+
+    def _checked(self, response: requests.Response, action: str) -> requests.Response:
+        status = response.status_code
+        if status == 401:
+            cure = (
+                "It has expired or was revoked; make a new one"
+                if self._is_personal
+                else "Legacy tokens are switched off by default; use a personal access token"
+            )
+            raise LabelStudioError(
+                f"Label Studio at {self.url} refused the token in "
+                f"{variable('label_studio_token')}. {cure} under Account & Settings.",
+                status,
+            )
+        if status >= 300:
+            cause = _CREDENTIAL.sub("<secret>", _cause(response).replace(self._token, "<secret>"))
+            raise LabelStudioError(f"Label Studio refused {action} ({status}): {cause}", status)
+        return response
+
+    def _body(self, response: requests.Response) -> Any:
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            raise LabelStudioError(f"{self.url} does not answer as Label Studio does.") from None
+
+
+def task_filter(column: str, operator: str, kind: str, value: Any) -> Json:
+    return {"filter": f"filter:tasks:{column}", "operator": operator, "type": kind, "value": value}
+
+
+def project_key(project: Json) -> str:
+    """The name that Label Studio gives a project in `/setup` and `/predict`."""
+    return f"{project['id']}.{int(datetime.fromisoformat(project['created_at']).timestamp())}"
+
+
+def _cause(response: requests.Response) -> str:
+    try:
+        reply = response.json()
+        return str(reply.get("validation_errors") or reply.get("detail") or reply)[:500]
+    except (ValueError, AttributeError):
+        return f"{response.reason}. Check that {variable('label_studio_url')} is its exact address."

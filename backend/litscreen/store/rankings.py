@@ -1,0 +1,88 @@
+"""Each project's latest ranking, and the log of rounds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+from sqlalchemy import select
+
+from litscreen.store.database import Store
+from litscreen.store.tables import Round, StoredRanking
+from screeners.interface import Explanation, Ranking
+
+
+@dataclass(frozen=True)
+class ProjectRanking:
+    model_version: str
+    inputs: str
+    model: str | None
+    has_vectors: bool
+    task_ids: NDArray[np.int64]
+    """Ascending, and in step with `ranking`."""
+    ranking: Ranking
+    terms: Explanation
+    scorer: bytes
+
+    @cached_property
+    def best_first(self) -> NDArray[np.int64]:
+        return self.task_ids[np.argsort(-self.ranking.scores, kind="stable")]
+
+    def probability(self, task_id: int) -> float | None:
+        position = int(np.searchsorted(self.task_ids, task_id))
+        if position < len(self.task_ids) and self.task_ids[position] == task_id:
+            return float(self.ranking.probabilities[position])
+        return None
+
+
+def save_ranking(store: Store, key: str, result: ProjectRanking) -> None:
+    arrays = {"task_ids": result.task_ids, **vars(result.ranking)}
+    row = StoredRanking(
+        project_key=key,
+        model_version=result.model_version,
+        inputs=result.inputs,
+        model=result.model,
+        has_vectors=result.has_vectors,
+        terms={"for": result.terms.terms_for, "against": result.terms.terms_against},
+        arrays=save({name: np.ascontiguousarray(array) for name, array in arrays.items()}),
+        scorer=result.scorer,
+    )
+    with store.transaction() as session:
+        session.merge(row)
+
+
+def load_ranking(store: Store, key: str) -> ProjectRanking | None:
+    with store.transaction() as session:
+        row = session.get(StoredRanking, key)
+    if row is None:
+        return None
+    arrays = load(row.arrays)
+    return ProjectRanking(
+        row.model_version,
+        row.inputs,
+        row.model,
+        row.has_vectors,
+        arrays["task_ids"],
+        Ranking(arrays["scores"], arrays["probabilities"]),
+        Explanation(tuple(row.terms["for"]), tuple(row.terms["against"])),
+        row.scorer,
+    )
+
+
+def model_versions(store: Store) -> dict[str, str]:
+    """The version in use, by project key."""
+    with store.transaction() as session:
+        query = select(StoredRanking.project_key, StoredRanking.model_version)
+        return dict(session.execute(query).all())
+
+
+def log_round(store: Store, key: str, model_version: str, head: list[int]) -> None:
+    with store.transaction() as session:
+        session.add(Round(project_key=key, model_version=model_version, head=head))
+
+
+def last_round(store: Store, key: str) -> Round | None:
+    with store.transaction() as session:
+        query = select(Round).filter_by(project_key=key).order_by(Round.id.desc()).limit(1)
+        return session.scalar(query)

@@ -1,0 +1,265 @@
+"""The schema. A change here needs a migration in `migrations/versions`."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from litscreen.review.settings import ProjectSettings
+from screeners.interface import Pico, Question
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite forgets time zones, so both databases hold plain UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar = {
+        str: Text,
+        int: BigInteger,
+        float: Double,
+        bytes: LargeBinary,
+        datetime: UtcTime,
+        dict[str, Any]: JSON(none_as_null=True),
+        list[Any]: JSON,
+    }
+
+
+def _project_key(primary_key: bool = True) -> Mapped[str]:
+    return mapped_column(
+        ForeignKey("projects.key", ondelete="CASCADE"),
+        primary_key=primary_key,
+        index=not primary_key,
+    )
+
+
+def _serial_id() -> Mapped[int]:
+    return mapped_column(Integer, primary_key=True)
+
+
+class Project(Base):
+    __tablename__ = "projects"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    """Label Studio's "<id>.<creation time>": a reinstalled Label Studio uses the ids again."""
+    id: Mapped[int] = mapped_column(index=True)
+    title: Mapped[str] = mapped_column(default="")
+    label_config: Mapped[str]
+    extra_params: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    stored_question: Mapped[dict[str, Any] | None]
+    stored_settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    connected: Mapped[bool] = mapped_column(default=False)
+    """litscreen orders this project's queue."""
+    gone: Mapped[bool] = mapped_column(default=False)
+    """Deleted in Label Studio, or its backend was removed there."""
+    history_lost: Mapped[bool] = mapped_column(default=False)
+    read_until: Mapped[datetime | None]
+    """Label Studio's own clock when its tasks were last read."""
+    prediction_count: Mapped[int] = mapped_column(default=0)
+    """As last seen. A fall means that someone deleted predictions."""
+    pool_revision: Mapped[str] = mapped_column(default="")
+    """Changes when a task is added, removed or reworded."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def settings(self) -> ProjectSettings:
+        return ProjectSettings(**self.stored_settings)
+
+    @property
+    def question(self) -> Question | None:
+        stored = self.stored_question
+        return Question(**{**stored, "pico": Pico(**stored["pico"])}) if stored else None
+
+
+class Task(Base):
+    __tablename__ = "tasks"
+
+    project_key: Mapped[str] = _project_key()
+    id: Mapped[int] = mapped_column(primary_key=True)
+    imported: Mapped[str | None]
+    annotation_count: Mapped[int] = mapped_column(default=0)
+    rank_row_id: Mapped[int | None]
+    rank_score: Mapped[float | None]
+    """Label Studio serves the lowest first."""
+    offered: Mapped[bool] = mapped_column(default=False)
+    """A round has had it at the top of the queue."""
+    drawn: Mapped[bool | None]
+    """Settled by the first round after the first vote."""
+    probability_when_drawn: Mapped[float | None]
+    priority: Mapped[int | None]
+    """If set, it is served blind and ahead of the ranking, lowest first."""
+    content_hash: Mapped[str]
+
+
+class TaskText(Base):
+    """Apart from `Task`, so that a round reads a large project's queue without its texts."""
+
+    __tablename__ = "task_texts"
+
+    project_key: Mapped[str] = _project_key()
+    id: Mapped[int] = mapped_column(primary_key=True)
+    title: Mapped[str]
+    abstract: Mapped[str]
+    provenance: Mapped[dict[str, Any]]
+    """The record, less its title and abstract."""
+
+
+class StoredVote(Base):
+    __tablename__ = "votes"
+
+    project_key: Mapped[str] = _project_key()
+    id: Mapped[int] = mapped_column(primary_key=True)
+    task_id: Mapped[int]
+    reviewer: Mapped[str]
+    choice: Mapped[str]
+    first_choice: Mapped[str]
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    reasons: Mapped[list[Any]]
+    note: Mapped[str]
+    settles: Mapped[bool]
+    mode: Mapped[str]
+    accepted_preselection: Mapped[bool]
+    model_version: Mapped[str]
+
+
+class DeletedVote(Base):
+    """Keeps a late or repeated webhook from bringing a deleted annotation back."""
+
+    __tablename__ = "deleted_votes"
+
+    project_key: Mapped[str] = _project_key()
+    id: Mapped[int] = mapped_column(primary_key=True)
+
+
+class Vector(Base):
+    __tablename__ = "vectors"
+
+    encoder: Mapped[str] = mapped_column(primary_key=True)
+    content_hash: Mapped[str] = mapped_column(primary_key=True)
+    values: Mapped[bytes]
+
+
+class StoredRanking(Base):
+    """The latest round's result, replaced whole in one transaction."""
+
+    __tablename__ = "rankings"
+
+    project_key: Mapped[str] = _project_key()
+    model_version: Mapped[str]
+    inputs: Mapped[str]
+    """A digest of all that the result depends on."""
+    model: Mapped[str | None]
+    has_vectors: Mapped[bool]
+    terms: Mapped[dict[str, Any]]
+    arrays: Mapped[bytes]
+    scorer: Mapped[bytes]
+
+
+class Round(Base):
+    __tablename__ = "rounds"
+
+    id: Mapped[int] = _serial_id()
+    project_key: Mapped[str] = _project_key(primary_key=False)
+    at: Mapped[datetime] = mapped_column(default=now)
+    model_version: Mapped[str]
+    head: Mapped[list[Any]]
+    """The tasks that it put at the top of the queue."""
+
+
+class StoredEvent(Base):
+    __tablename__ = "events"
+
+    id: Mapped[int] = _serial_id()
+    project_key: Mapped[str] = _project_key(primary_key=False)
+    at: Mapped[datetime] = mapped_column(default=now)
+    kind: Mapped[str]
+    detail: Mapped[dict[str, Any]]
+
+
+class Job(Base):
+    """One kind of work for one project. It is due while `requested` exceeds `answered`."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (UniqueConstraint("project_key", "kind", "part"),)
+
+    id: Mapped[int] = _serial_id()
+    project_key: Mapped[str] = _project_key(primary_key=False)
+    kind: Mapped[str]
+    part: Mapped[int] = mapped_column(default=0)
+    options: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    requested: Mapped[int] = mapped_column(default=0)
+    answered: Mapped[int] = mapped_column(default=0)
+    requested_at: Mapped[datetime] = mapped_column(default=now)
+    owner: Mapped[str | None]
+    heartbeat_at: Mapped[datetime | None]
+    attempts: Mapped[int] = mapped_column(default=0)
+    """Starts since the last one that came to an end."""
+    cancel_requested: Mapped[bool] = mapped_column(default=False)
+    done: Mapped[int] = mapped_column(default=0)
+    total: Mapped[int] = mapped_column(default=0)
+    message: Mapped[str] = mapped_column(default="")
+    outcome: Mapped[str | None]
+    """Of the latest run: finished, failed or cancelled."""
+    finished_at: Mapped[datetime | None]
+    runs: Mapped[int] = mapped_column(default=0)
+    failures: Mapped[int] = mapped_column(default=0)
+    seconds: Mapped[float] = mapped_column(default=0.0)
+
+    @property
+    def state(self) -> str:
+        """One of running, waiting, finished, failed and cancelled."""
+        if self.owner:
+            return "running"
+        return "waiting" if self.requested > self.answered else self.outcome or "finished"
+
+
+class ModelVersion(Base):
+    """One fine-tuned screener. The row is written last, so a half-made version has none."""
+
+    __tablename__ = "model_versions"
+
+    project_key: Mapped[str] = _project_key()
+    number: Mapped[int] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    decisions: Mapped[int]
+    """How many it was trained on."""
+    settings: Mapped[dict[str, Any]]
+    validation: Mapped[dict[str, Any]]
+    promoted: Mapped[bool]
+    folder: Mapped[str]
+    """Of its weights, inside the data folder."""
+    arrays: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class PicoSpans(Base):
+    __tablename__ = "pico_spans"
+
+    content_hash: Mapped[str] = mapped_column(primary_key=True)
+    spans: Mapped[list[Any]]
+    """[start, end, label] in the abstract, with label P, I, C or O."""

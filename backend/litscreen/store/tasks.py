@@ -1,0 +1,153 @@
+"""The store's copy of a project's records, and each one's place in the queue."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
+from sqlalchemy.orm import Session
+
+from litscreen.records.record import Record
+from litscreen.store.database import Store, batches, insert_missing
+from litscreen.store.tables import Project, StoredVote, Task, TaskText, Vector
+from litscreen.store.vectors import content_hash
+from screeners.interface import Document, Encoder
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A project's texts, in the order of their task ids."""
+
+    task_ids: list[int]
+    documents: list[Document]
+
+
+def provenance_of(record: Record) -> dict[str, Any]:
+    stored = record.to_json()
+    del stored["title"], stored["abstract"]
+    return stored
+
+
+def record_from(document: Document, provenance: dict[str, Any]) -> Record:
+    return Record.from_json({**provenance, "title": document.title, "abstract": document.abstract})
+
+
+def save_records(store: Store, key: str, records: dict[int, Record]) -> int:
+    """Add or update the records of these task ids. Returns how many were new."""
+    added = 0
+    for batch in batches(list(records)):
+        with store.transaction() as session:
+            known = _records(session, key, TaskText.id.in_(batch))
+            changed = {task: records[task] for task in batch if known.get(task) != records[task]}
+            added += len(changed.keys() - known.keys())
+            _write_records(session, key, changed, known)
+    return added
+
+
+def _write_records(
+    session: Session, key: str, records: dict[int, Record], known: dict[int, Record]
+) -> None:
+    tasks, texts = [], []
+    for task_id, record in records.items():
+        identity = {"project_key": key, "id": task_id}
+        imported = record.imported.choice if record.imported else None
+        tasks.append(
+            {**identity, "imported": imported, "content_hash": content_hash(record.document)}
+        )
+        text = {"title": record.title, "abstract": record.abstract}
+        texts.append({**identity, **text, "provenance": provenance_of(record)})
+    for table, rows in ((Task, tasks), (TaskText, texts)):
+        insert_missing(session, table, [row for row in rows if row["id"] not in known])
+        if edited := [row for row in rows if row["id"] in known]:
+            session.execute(update(table), edited)
+    if any(task not in known or known[task].document != records[task].document for task in records):
+        _new_pool_revision(session, key)
+
+
+def delete_tasks(store: Store, key: str, task_ids: Sequence[int]) -> list[Record]:
+    """Forget tasks that are gone from Label Studio. Returns their records."""
+    deleted: list[Record] = []
+    with store.transaction() as session:
+        for batch in batches(task_ids):
+            deleted += _records(session, key, TaskText.id.in_(batch)).values()
+            for table, task_id in (
+                (Task, Task.id),
+                (TaskText, TaskText.id),
+                (StoredVote, StoredVote.task_id),
+            ):
+                session.execute(delete(table).filter_by(project_key=key).where(task_id.in_(batch)))
+        if deleted:
+            _new_pool_revision(session, key)
+    return deleted
+
+
+def _new_pool_revision(session: Session, key: str) -> None:
+    session.execute(update(Project).filter_by(key=key).values(pool_revision=uuid.uuid4().hex))
+
+
+def _records(session: Session, key: str, *conditions: ColumnElement[bool]) -> dict[int, Record]:
+    query = select(TaskText.id, TaskText.title, TaskText.abstract, TaskText.provenance)
+    rows = session.execute(
+        query.filter_by(project_key=key).where(*conditions).order_by(TaskText.id)
+    )
+    return {row.id: record_from(Document(row.title, row.abstract), row.provenance) for row in rows}
+
+
+def load_records(store: Store, key: str) -> dict[int, Record]:
+    with store.transaction() as session:
+        return _records(session, key)
+
+
+def load_pool(store: Store, key: str) -> Pool:
+    query = select(TaskText.id, TaskText.title, TaskText.abstract).filter_by(project_key=key)
+    with store.transaction() as session:
+        rows = session.execute(query.order_by(TaskText.id)).all()
+    return Pool([row[0] for row in rows], [Document(row[1], row[2]) for row in rows])
+
+
+def select_tasks(store: Store, key: str, *columns: Any, where: Any = True) -> Sequence[Any]:
+    """Some columns of the project's tasks, in the order of their ids."""
+    query = select(*columns).where(Task.project_key == key, where).order_by(Task.id)
+    with store.transaction() as session:
+        return session.connection().execute(query).all()
+
+
+def update_tasks(store: Store, key: str, changes: dict[int, dict[str, Any]]) -> None:
+    """Set columns by task id. Tasks that have gone meanwhile are passed over."""
+    for batch in batches(list(changes), 5000):
+        with store.transaction() as session:
+            present = session.scalars(
+                select(Task.id).filter_by(project_key=key).where(Task.id.in_(batch))
+            )
+            if rows := [{"project_key": key, "id": task, **changes[task]} for task in present]:
+                session.execute(update(Task), rows)
+
+
+def count_tasks(store: Store, key: str) -> tuple[int, int]:
+    """Tasks, and annotations on them."""
+    query = select(func.count(), func.coalesce(func.sum(Task.annotation_count), 0))
+    with store.transaction() as session:
+        tasks, annotations = session.execute(query.where(Task.project_key == key)).one()
+    return tasks, int(annotations)
+
+
+def _unencoded(query: Select[Any], key: str, encoder: Encoder) -> Select[Any]:
+    encoded = exists().where(
+        Vector.encoder == encoder.fingerprint, Vector.content_hash == Task.content_hash
+    )
+    return query.where(Task.project_key == key, ~encoded)
+
+
+def unencoded_task_ids(store: Store, key: str, encoder: Encoder) -> list[int]:
+    with store.transaction() as session:
+        return list(session.scalars(_unencoded(select(Task.id), key, encoder).order_by(Task.id)))
+
+
+def load_documents(store: Store, key: str, task_ids: Sequence[int]) -> list[Document]:
+    with store.transaction() as session:
+        return [
+            record.document
+            for batch in batches(task_ids)
+            for record in _records(session, key, TaskText.id.in_(batch)).values()
+        ]
