@@ -1,0 +1,62 @@
+SHELL := bash
+PYTHON ?= python3
+BIN := .venv/bin
+LITSCREEN := .venv/installed
+LABEL_STUDIO := .venv-label-studio/installed
+
+# These are a user's own words. Make must not expand them, so they reach the command as
+# environment variables.
+override FILE := $(value FILE)
+override QUESTION := $(value QUESTION)
+override CRITERIA := $(value CRITERIA)
+export FILE QUESTION CRITERIA TORCH_INDEX
+
+.PHONY: help install demo lint test test-slow constraints always
+
+help:
+	@echo 'make demo         Screen a sample review in Label Studio'
+	@echo "make demo FILE=search.ris QUESTION='...' [CRITERIA='...']"
+	@echo '                  The same with your own records'
+	@echo 'make install      Install litscreen and Label Studio into this folder'
+	@echo 'make test         Run ruff, mypy and the tests'
+	@echo 'make test-slow    Run the long fault, install and training tests'
+
+install: $(LITSCREEN) $(LABEL_STUDIO)
+
+demo: install
+	@exec $(BIN)/litscreen demo $${QUESTION:+"--question=$$QUESTION"} \
+		$${CRITERIA:+"--criteria=$$CRITERIA"} -- $${FILE:+"$${FILE/#\~\//$$HOME/}"}
+
+lint: $(LITSCREEN)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: install lint
+	$(BIN)/pytest
+
+test-slow: install
+	$(BIN)/pytest -m slow
+
+# Pins what is installed now. PyTorch loses its build suffix, so that GPU builds match too.
+constraints:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints/litscreen.txt
+	.venv-label-studio/bin/pip freeze > constraints/label-studio.txt
+
+# The test for label-studio-ml needs its last release, whose own pins conflict with Flask 3.
+$(LITSCREEN): pyproject.toml constraints/litscreen.txt $(if $(TORCH_INDEX),always) | .venv/bin/pip
+	scripts/install.sh $(BIN)/python postgres,test --editable
+	$(BIN)/pip install --quiet --no-deps -c constraints/litscreen.txt \
+		label-studio-ml label-studio-tools appdirs attrs colorama lxml
+	@touch $@
+
+$(LABEL_STUDIO): constraints/label-studio.txt | .venv-label-studio/bin/pip
+	@echo 'Installing Label Studio (about 800 MB). This takes a few minutes, once.'
+	$(@D)/bin/pip install --quiet -c $< label-studio
+	@touch $@
+
+.venv/bin/pip .venv-label-studio/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo 'litscreen needs Python 3.11 or later. Name one: make install PYTHON=python3.12'; \
+		exit 1; }
+	$(PYTHON) -m venv $(@:/bin/pip=)
