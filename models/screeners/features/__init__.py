@@ -1,0 +1,1 @@
+"""Turning texts into numbers: words, string matches and the parts of a question."""
