@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -25,6 +26,8 @@ class Config:
     database_url: str = field(default="", repr=False)
     redis_url: str = field(default="", repr=False)
     label_studio_url: str = ""
+    label_studio_public_url: str = ""
+    """Where browsers reach Label Studio, if that differs."""
     label_studio_token: str = field(default="", repr=False)
     url: str = DEFAULT_URL
     """Where Label Studio reaches the backend."""
@@ -35,7 +38,7 @@ class Config:
     """How often Label Studio is read for decisions whose webhook was lost."""
 
     def __post_init__(self) -> None:
-        for setting in ("label_studio_url", "url", "public_url"):
+        for setting in ("label_studio_url", "label_studio_public_url", "url", "public_url"):
             object.__setattr__(self, setting, _web_address(setting, getattr(self, setting)))
         if self.label_studio_token and not self.label_studio_url:
             raise ScreeningError(
@@ -54,9 +57,13 @@ class Config:
     def browser_url(self) -> str:
         return self.public_url or self.url
 
+    def project_url(self, project_id: int) -> str:
+        """The project's page in Label Studio, for a browser."""
+        return f"{self.label_studio_public_url or self.label_studio_url}/projects/{project_id}/data"
+
     @classmethod
-    def from_environment(cls) -> "Config":
-        values = {}
+    def from_environment(cls, **defaults: Any) -> "Config":
+        values = defaults
         for setting in fields(cls):
             if text := os.environ.get(variable(setting.name), "").strip():
                 try:

@@ -25,22 +25,29 @@ model_option = click.option(
 )
 
 
-def question_options(command: Callable[..., None]) -> Callable[..., None]:
+def question_options(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
     """Add the question, criteria and PICO options; the command gets one `question`."""
 
     @functools.wraps(command)
-    def with_question(question: str, criteria: str, **options: Any) -> None:
+    def with_question(question: str | None, criteria: str, **options: Any) -> None:
         from screeners.interface import Pico, Question
 
         pico = Pico(**{element: options.pop(element) for element in PICO_ELEMENTS})
-        command(question=Question(question, criteria, pico), **options)
+        if question is None and (criteria or pico != Pico()):
+            raise click.UsageError("Criteria and PICO elements go with --question.")
+        command(
+            question=None if question is None else Question(question, criteria, pico), **options
+        )
 
     options = [
-        click.option("--question", required=True, help="The review question."),
+        click.option("--question", required=required, help="The review question."),
         click.option("--criteria", default="", help="Inclusion and exclusion criteria."),
         *(click.option(f"--{name}", default="", help=f"PICO: {name}.") for name in PICO_ELEMENTS),
     ]
     return functools.reduce(lambda inner, option: option(inner), options[::-1], with_question)
+
+
+optional_question_options = functools.partial(question_options, required=False)
 
 
 @contextmanager

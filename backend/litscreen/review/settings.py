@@ -1,7 +1,9 @@
 """What a team chooses for its project."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from screeners.errors import ScreeningError
 
 Mode = Literal["suggest", "prefill", "prefill-includes", "blind"]
 StoppingRule = Literal["test", "estimate"]
@@ -21,3 +23,12 @@ class ProjectSettings:
     fine_tune_every: int = 0
     """Start a fine-tune after this many new decisions. 0 is off."""
     pico_highlights: bool = False
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("mode", Mode), ("stopping_rule", StoppingRule)):
+            if getattr(self, name) not in get_args(allowed):
+                raise ScreeningError(f"The {name} must be one of: {', '.join(get_args(allowed))}.")
+        for name in ("recall", "confidence"):
+            value = getattr(self, name)
+            if not isinstance(value, float) or not 0.5 <= value < 1:
+                raise ScreeningError(f"The {name} must be at least 0.5 and below 1, such as 0.95.")

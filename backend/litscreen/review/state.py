@@ -24,6 +24,9 @@ class Entry:
     """The latest calibrated score."""
     probability_when_drawn: float | None = None
     """The calibrated score it had just before its first vote, so not fitted to that vote."""
+    added_at: datetime | None = None
+    priority: int | None = None
+    """If set, it was put ahead of the ranking and is served blind."""
 
 
 @dataclass(frozen=True)
@@ -59,5 +62,7 @@ class ReviewState:
     model_version: str = ""
     terms_for: tuple[str, ...] = ()
     terms_against: tuple[str, ...] = ()
+    key: str = ""
+    """The project's name in the store."""
     versions: dict[str, str] = field(default_factory=dict)
     """Software and models, for the methods paragraph."""

@@ -21,6 +21,10 @@ BATCH = 500
 """Values in one `IN (...)`, well under either database's limit."""
 
 
+class StoreError(ScreeningError):
+    """The database is unreachable, full or damaged."""
+
+
 class Store:
     def __init__(self, database: sql.Engine) -> None:
         self.database = database
@@ -52,7 +56,7 @@ class Store:
                 raise
             place = self.database.url.set(query={}).render_as_string(hide_password=True)
             cause = " ".join(str(error.orig).split())
-            raise ScreeningError(f"litscreen's store at {place} cannot be used: {cause}") from error
+            raise StoreError(f"litscreen's store at {place} cannot be used: {cause}") from error
 
 
 def open_store(config: Config | None = None) -> Store:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from litscreen.review.state import Event
 from litscreen.store.database import Store, insert_missing
@@ -74,8 +74,9 @@ def change_settings(store: Store, key: str, **changes: Any) -> Project:
         project = session.get_one(Project, key)
         before = asdict(project.settings)
         after = asdict(replace(project.settings, **changes))
-        if changed := [name for name in after if after[name] != before[name]]:
-            project.stored_settings = after
+        changed = [name for name in after if after[name] != before[name]]
+        is_first_choice, project.stored_settings = not project.stored_settings, after
+        if changed and not is_first_choice:
             detail = {
                 "before": {name: before[name] for name in changed},
                 "after": {name: after[name] for name in changed},
@@ -105,3 +106,8 @@ def load_events(store: Store, key: str) -> tuple[Event, ...]:
     query = select(StoredEvent).where(StoredEvent.project_key == key).order_by(StoredEvent.id)
     with store.transaction() as session:
         return tuple(Event(row.at, row.kind, row.detail) for row in session.scalars(query))
+
+
+def forget_project(store: Store, key: str) -> None:
+    with store.transaction() as session:
+        session.execute(delete(Project).filter_by(key=key))

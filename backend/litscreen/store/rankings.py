@@ -29,6 +29,9 @@ class ProjectRanking:
     def best_first(self) -> NDArray[np.int64]:
         return self.task_ids[np.argsort(-self.ranking.scores, kind="stable")]
 
+    def probabilities_by_task(self) -> dict[int, float]:
+        return dict(zip(self.task_ids.tolist(), self.ranking.probabilities.tolist(), strict=True))
+
     def probability(self, task_id: int) -> float | None:
         position = int(np.searchsorted(self.task_ids, task_id))
         if position < len(self.task_ids) and self.task_ids[position] == task_id:

@@ -69,6 +69,7 @@ class Project(Base):
     """Label Studio's "<id>.<creation time>": a reinstalled Label Studio uses the ids again."""
     id: Mapped[int] = mapped_column(index=True)
     title: Mapped[str] = mapped_column(default="")
+    label_studio_version: Mapped[str] = mapped_column(default="")
     label_config: Mapped[str]
     extra_params: Mapped[dict[str, Any]] = mapped_column(default=dict)
     stored_question: Mapped[dict[str, Any] | None]
@@ -101,6 +102,7 @@ class Task(Base):
 
     project_key: Mapped[str] = _project_key()
     id: Mapped[int] = mapped_column(primary_key=True)
+    added_at: Mapped[datetime | None]
     imported: Mapped[str | None]
     annotation_count: Mapped[int] = mapped_column(default=0)
     rank_row_id: Mapped[int | None]
@@ -213,6 +215,8 @@ class Job(Base):
     kind: Mapped[str]
     part: Mapped[int] = mapped_column(default=0)
     options: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    options_request: Mapped[int] = mapped_column(default=0)
+    """The latest request that brought options. They lapse once it is answered."""
     requested: Mapped[int] = mapped_column(default=0)
     answered: Mapped[int] = mapped_column(default=0)
     requested_at: Mapped[datetime] = mapped_column(default=now)
@@ -230,6 +234,10 @@ class Job(Base):
     runs: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
     seconds: Mapped[float] = mapped_column(default=0.0)
+
+    @property
+    def pending_options(self) -> dict[str, Any]:
+        return self.options if self.options_request > self.answered else {}
 
     @property
     def state(self) -> str:

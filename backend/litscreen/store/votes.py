@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields, replace
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from litscreen.review.decisions import Choice, Vote, learning_label
@@ -29,6 +29,13 @@ def load_votes(store: Store, key: str) -> dict[int, list[Vote]]:
             values["reasons"] = tuple(values["reasons"])
             votes[task_id].append(Vote(**values))
     return dict(votes)
+
+
+def vote_revision(store: Store, key: str) -> tuple[object, ...]:
+    """Differs after a vote is cast, edited or deleted."""
+    query = select(func.count(), func.max(StoredVote.updated_at))
+    with store.transaction() as session:
+        return tuple(session.execute(query.where(StoredVote.project_key == key)).one())
 
 
 def learning_labels(store: Store, project: Project, votes: VotesByTask) -> dict[int, bool]:

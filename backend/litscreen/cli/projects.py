@@ -1,0 +1,180 @@
+"""Make and change Label Studio projects."""
+
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from litscreen.cli.options import (
+    files_argument,
+    model_option,
+    optional_question_options,
+    progress_bar,
+    project_argument,
+    question_options,
+)
+from litscreen.review.settings import Mode, ProjectSettings, StoppingRule
+
+if TYPE_CHECKING:
+    from litscreen.engine import Engine
+    from litscreen.records.record import Record
+    from litscreen.store.tables import Project
+    from screeners.interface import Question
+
+SHARE = click.FloatRange(0.5, 1, max_open=True)
+label_column_option = click.option(
+    "--label-column", help="A column of earlier decisions (1 or 0), to learn from."
+)
+
+
+def settings_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the `ProjectSettings` options; the command gets those given, as `changes`."""
+
+    @functools.wraps(command)
+    def with_changes(**options: Any) -> None:
+        given = {name: options.pop(name, None) for name in vars(ProjectSettings())}
+        changes = {name: value for name, value in given.items() if value is not None}
+        if (model := changes.get("model")) and Path(model).is_dir():
+            changes["model"] = str(Path(model).resolve())
+        command(changes=changes, **options)
+
+    options = [
+        click.option(
+            "--mode",
+            type=click.Choice(get_args(Mode)),
+            help="What reviewers are shown. Default: suggest, or blind for two reviewers.",
+        ),
+        click.option(
+            "--reviewers", type=click.IntRange(1, 2), help="People who judge each record."
+        ),
+        click.option("--recall", type=SHARE, help="Share of the includes to find. Default: 0.95."),
+        click.option("--confidence", type=SHARE, help="Of the stopping test. Default: 0.95."),
+        click.option(
+            "--stopping-rule",
+            type=click.Choice(get_args(StoppingRule)),
+            help="The statistical test (default) or the empirical estimate.",
+        ),
+        model_option,
+        click.option(
+            "--fine-tune-every",
+            type=click.IntRange(min=0),
+            help="Fine-tune after this many new decisions. Default: 0, never.",
+        ),
+        click.option(
+            "--pico-highlights/--no-pico-highlights",
+            default=None,
+            help="Highlight population, intervention, comparator and outcome.",
+        ),
+    ]
+    return functools.reduce(lambda inner, option: option(inner), options[::-1], with_changes)
+
+
+@click.command("create")
+@files_argument
+@question_options
+@click.option("--title", default="", help="The project's name. Default: the question's start.")
+@settings_options
+@label_column_option
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def create_command(
+    files: tuple[Path, ...],
+    question: "Question",
+    title: str,
+    changes: dict[str, Any],
+    label_column: str | None,
+    as_json: bool,
+) -> None:
+    """Make a ranked Label Studio project from database exports."""
+    from screeners.question_check import check_question
+
+    from litscreen.engine import open_engine
+    from litscreen.projects.create import create_project
+
+    independent = {"mode": "blind"} if changes.get("reviewers", 1) > 1 else {}
+    settings = ProjectSettings(**{**independent, **changes})  # type: ignore[arg-type]
+    records = _read_publications(files, label_column)
+    engine = open_engine()
+    with progress_bar("Importing") as progress:
+        project = create_project(engine, records, question, settings, title, progress)
+    for line in check_question(question):
+        click.echo(line, err=True)
+    if as_json:
+        click.echo(
+            json.dumps({"project": project.id, "records": len(records), **_links(engine, project)})
+        )
+    else:
+        _announce(engine, project, f"Project {project.id} is ready, with {len(records):,} records.")
+
+
+@click.command("add")
+@project_argument
+@files_argument
+@label_column_option
+def add_command(project_id: int, files: tuple[Path, ...], label_column: str | None) -> None:
+    """Add an updated search: only new publications become tasks."""
+    from litscreen.engine import open_engine
+    from litscreen.projects.importing import add_records
+
+    records = _read_publications(files, label_column)
+    with progress_bar("Importing") as progress:
+        result = add_records(open_engine(), project_id, records, progress)
+    click.echo(f"Added {result.added:,} new records. {result.known:,} were in the project already.")
+
+
+@click.command("connect")
+@project_argument
+@optional_question_options
+@settings_options
+def connect_command(project_id: int, question: "Question | None", changes: dict[str, Any]) -> None:
+    """Rank the queue of an existing Label Studio project."""
+    from litscreen.engine import open_engine
+    from litscreen.projects.connect import connect_project
+
+    engine = open_engine()
+    project = connect_project(engine, project_id, question, **changes)
+    _announce(engine, project, f"Project {project.id} is connected and ranked.")
+
+
+@click.command("set")
+@project_argument
+@settings_options
+def set_command(project_id: int, changes: dict[str, Any]) -> None:
+    """Show or change a project's settings. The report lists later changes."""
+    from litscreen.engine import open_engine
+    from litscreen.projects.connect import set_project
+    from litscreen.projects.state import find_project
+
+    engine = open_engine()
+    project = (
+        set_project(engine, project_id, **changes) if changes else find_project(engine, project_id)
+    )
+    for name, value in vars(project.settings).items():
+        click.echo(f"{name.replace('_', '-')}: {'default' if value is None else value}")
+
+
+def _read_publications(files: tuple[Path, ...], label_column: str | None) -> "list[Record]":
+    from litscreen.records.duplicates import deduplicate
+    from litscreen.records.reading import read_files
+
+    reading = read_files(files, label_column)
+    result = deduplicate(reading.records)
+    merged = len(reading.records) - len(result.records)
+    for line in (*reading.summaries, f"{merged:,} duplicates merged.", *result.doubtful):
+        click.echo(line, err=True)
+    return list(result.records)
+
+
+def _links(engine: "Engine", project: "Project") -> dict[str, str]:
+    return {
+        "url": engine.config.project_url(project.id),
+        "status_url": engine.credentials.status_url(project.id),
+    }
+
+
+def _announce(engine: "Engine", project: "Project", headline: str) -> None:
+    links = _links(engine, project)
+    click.echo(f"{headline}\nScreen:   {links['url']}  (press Label All Tasks)")
+    click.echo(f"Progress: {links['status_url']}")

@@ -1,0 +1,1 @@
+"""Background work. The store says what is due; a queue only says who does it."""

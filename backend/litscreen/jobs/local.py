@@ -1,0 +1,87 @@
+"""Without Redis, `serve` runs each queue in a child process.
+
+In a thread, a round would hold the interpreter's lock while a reviewer waits for `/predict`.
+"""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+
+from litscreen.config import Config
+from litscreen.engine import open_engine
+from litscreen.jobs.ledger import QUEUES, due_jobs
+from litscreen.jobs.run import run_job
+from litscreen.logs import start_logging
+from litscreen.store.tables import Job
+from screeners.errors import ScreeningError
+
+logger = logging.getLogger(__name__)
+POLL_SECONDS = 0.1
+IDLE_SECONDS = {"rounds": float("inf"), "encoding": 60.0, "training": 0.0}
+"""How long a child waits for more work before it leaves and frees its memory."""
+NICENESS = {"rounds": 5, "encoding": 10, "training": 19}
+
+
+class LocalRunner:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+
+    def dispatch(self, jobs: Sequence[Job]) -> None:
+        for queue in {"rounds", *(QUEUES[job.kind] for job in jobs)}:
+            child = self._children.get(queue)
+            if child is None or child.poll() is not None:
+                self._children[queue] = subprocess.Popen(
+                    [sys.executable, "-P", "-m", __name__, queue],
+                    stdin=subprocess.PIPE,
+                    env={**os.environ, **self._config.to_environment()},
+                )
+
+    def close(self) -> None:
+        for child in self._children.values():
+            child.kill()
+            child.communicate()
+
+
+def yield_to_requests(queues: Sequence[str]) -> None:
+    if hasattr(os, "nice"):
+        os.nice(min(NICENESS[queue] for queue in queues))
+
+
+def _work(queue: str) -> None:
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    start_logging()
+    yield_to_requests([queue])
+    engine = open_engine()
+    if queue == "rounds":
+        engine.screener()  # Loaded now, the first round is as quick as the rest.
+    last_busy = time.monotonic()
+    while True:
+        try:
+            if jobs := due_jobs(engine.store, [queue]):
+                run_job(engine, jobs[0].id)
+                last_busy = time.monotonic()
+                continue
+        except ScreeningError as error:
+            logger.warning("%s", error)
+            time.sleep(2)
+        if time.monotonic() - last_busy >= IDLE_SECONDS[queue]:
+            return
+        time.sleep(POLL_SECONDS)
+
+
+def _leave_with_parent() -> None:
+    # The pipe closes however the parent ends, even by SIGKILL.
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    try:
+        _work(sys.argv[1])
+    except KeyboardInterrupt:
+        sys.exit(0)

@@ -1,0 +1,55 @@
+"""Run one job, the same way inside `serve` and on an RQ worker."""
+
+import logging
+import time
+from importlib import import_module
+
+from litscreen.engine import Engine
+from litscreen.jobs import ledger
+from litscreen.jobs.lease import JobCancelled, RunningJob, try_claim
+from litscreen.store.tables import Job
+from screeners.errors import ScreeningError
+
+logger = logging.getLogger(__name__)
+FUNCTIONS = {
+    "round": ("litscreen.rounds.round", "run_round"),
+    "encode": ("litscreen.rounds.encoding", "run_encoding"),
+    "upkeep": ("litscreen.finishing.upkeep", "run_upkeep"),
+    "fine-tune": ("litscreen.finetune.job", "run_fine_tune"),
+    "pico": ("litscreen.finetune.highlights", "run_pico_highlights"),
+}
+"""Each takes the engine, a project's key and a `RunningJob`, and may return a closing message."""
+MOST_ATTEMPTS = 3
+
+
+def run_job(engine: Engine, job_id: int) -> None:
+    """Does nothing if the job is not due or is being run, so a repeated message is harmless."""
+    row = try_claim(engine.store, job_id)
+    if row is None:
+        return
+    if row.requested <= row.answered:
+        ledger.release(engine.store, row)
+        return
+    started = time.perf_counter()
+    outcome, message = _attempt(engine, row)
+    if outcome == "failed":
+        logger.error("The %s job of project %s failed: %s", row.kind, row.project_key, message)
+    ledger.finish(engine.store, row, outcome, message, time.perf_counter() - started)
+
+
+def _attempt(engine: Engine, row: Job) -> tuple[ledger.Outcome, str]:
+    if row.attempts >= MOST_ATTEMPTS:
+        return "failed", f"Its worker died {row.attempts} times in a row. Is memory short?"
+    ledger.renew(engine.store, row, attempts=row.attempts + 1, done=0, total=0, message="")
+    module, function = FUNCTIONS[row.kind]
+    try:
+        with RunningJob(engine.store, row) as job:
+            message = getattr(import_module(module), function)(engine, row.project_key, job)
+    except JobCancelled:
+        return "cancelled", ""
+    except (ScreeningError, OSError) as error:
+        return "failed", str(error)
+    except Exception as error:
+        logger.exception("Unexpected error in the %s job", row.kind)
+        return "failed", f"Unexpected {type(error).__name__}. The backend's log has the details."
+    return "finished", message or ""

@@ -1,0 +1,89 @@
+"""A person's vote in a Label Studio annotation."""
+
+from datetime import datetime
+
+from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.interface import Interface, storable
+from litscreen.records.record import ImportedDecision
+from litscreen.review.decisions import Choice, Vote
+
+ANNOTATION_FIELDS = "annotations,result,completed_by,was_cancelled,created_at,updated_at"
+"""For the `include` parameter, which takes an annotation's fields flat."""
+_IMPORTED = "litscreen-imported-{}"
+
+
+def choice_result(interface: Interface, choice: Choice, result_id: str) -> Json | None:
+    value = interface.value_of(choice)
+    if value is None:
+        return None
+    return {
+        "id": result_id,
+        "from_name": interface.decision.name,
+        "to_name": interface.decision.to_name,
+        "type": "choices",
+        "value": {"choices": [value]},
+    }
+
+
+def imported_annotation(imported: ImportedDecision, interface: Interface) -> Json | None:
+    """Its result id names the imported choice, so changing the choice makes it a person's vote."""
+    choice = Choice(imported.choice)
+    result = choice_result(interface, choice, _IMPORTED.format(choice))
+    if result is None:
+        return None
+    if interface.suggestion is None:
+        return {"result": [result]}
+    return {"result": [result, text_result(interface, f"Imported from {imported.origin}.")]}
+
+
+def text_result(interface: Interface, text: str) -> Json:
+    assert interface.suggestion
+    return {
+        "id": "suggestion",
+        "from_name": interface.suggestion.name,
+        "to_name": interface.suggestion.to_name,
+        "type": "textarea",
+        "readonly": True,
+        "value": {"text": [text]},
+    }
+
+
+def read_vote(
+    annotation: Json, interface: Interface, reviewer: str, mode: str, model_version: str
+) -> Vote | None:
+    """None if no person decided anything in it."""
+    results = [result for result in annotation.get("result") or () if isinstance(result, dict)]
+    decision = next((r for r in results if r.get("from_name") == interface.decision.name), {})
+    chosen = {interface.choices.get(value) for value in _values(decision, "choices")} - {None}
+    choice = chosen.pop() if len(chosen) == 1 else Choice.MAYBE if chosen else None
+    if annotation.get("was_cancelled"):
+        # A skip keeps whatever was selected on the screen.
+        choice = Choice.SKIP
+    if choice is None or decision.get("id") == _IMPORTED.format(choice):
+        return None
+
+    def entered(name_part: str, kind: str) -> list[str]:
+        tags = (r for r in results if r is not decision and name_part in str(r.get("from_name")))
+        return [storable(value) for result in tags for value in _values(result, kind)]
+
+    return Vote(
+        id=annotation["id"],
+        reviewer=reviewer,
+        choice=choice,
+        created_at=datetime.fromisoformat(annotation["created_at"]),
+        updated_at=datetime.fromisoformat(annotation["updated_at"]),
+        first_choice=choice,
+        reasons=tuple(entered("reason", "choices")) if choice is Choice.EXCLUDE else (),
+        note="\n".join(entered("note", "text") + entered("comment", "text")),
+        settles=any(r.get("from_name") == "final" and _values(r, "choices") for r in results),
+        mode=mode,
+        accepted_preselection=decision.get("origin") == "prediction",
+        model_version=model_version,
+    )
+
+
+def _values(result: Json, kind: str) -> list[str]:
+    value = result.get("value")
+    values = value.get(kind) if isinstance(value, dict) else None
+    listed = values if isinstance(values, list) else [values]
+    return [item for item in listed if isinstance(item, str)]

@@ -1,0 +1,82 @@
+"""The suggestion that a reviewer sees, in each pre-annotation mode."""
+
+from collections.abc import Sequence
+
+from litscreen.labelstudio.annotations import choice_result, text_result
+from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.config import PICO_ELEMENTS
+from litscreen.labelstudio.interface import Control, Interface
+from litscreen.review.decisions import Choice
+from litscreen.review.settings import Mode
+from screeners.interface import Document, Explanation, Span
+
+LIKELY = 0.5
+POSSIBLE = 0.1
+TERMS_SHOWN = 4
+PICO_LABELS = {element[0].upper(): element.capitalize() for element in PICO_ELEMENTS}
+
+
+def default_mode(interface: Interface) -> Mode:
+    """A pre-selected Exclude can lose a study with one key, so it is never a default."""
+    return "suggest" if interface.suggestion else "prefill-includes"
+
+
+def blind_prediction() -> Json:
+    return {"result": [], "score": None}
+
+
+def prediction(
+    interface: Interface,
+    mode: Mode,
+    document: Document,
+    probability: float,
+    explanation: Explanation,
+    pico_spans: Sequence[Span] = (),
+) -> Json:
+    """It names no version, so Label Studio fills in the one that `/setup` gave."""
+    results: list[Json | None] = []
+    if interface.suggestion:
+        results.append(text_result(interface, reason(document, probability, explanation)))
+    if interface.evidence:
+        results += [_highlight(interface.evidence, document, span) for span in explanation.spans]
+    if interface.pico:
+        named = (Span(span.start, span.end, PICO_LABELS[span.label]) for span in pico_spans)
+        results += [_highlight(interface.pico, document, span) for span in named]
+    likely = probability >= LIKELY
+    if mode == "prefill" or (mode == "prefill-includes" and likely):
+        choice = Choice.INCLUDE if likely else Choice.EXCLUDE
+        results.append(choice_result(interface, choice, "decision"))
+    return {"result": [result for result in results if result], "score": probability}
+
+
+def reason(document: Document, probability: float, explanation: Explanation) -> str:
+    verdict = (
+        "Likely"
+        if probability >= LIKELY
+        else "Possibly"
+        if probability >= POSSIBLE
+        else "Unlikely to be"
+    )
+    chance = "under 1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
+    sentences = [f"{verdict} relevant ({chance})."]
+    for side, terms in (("For", explanation.terms_for), ("Against", explanation.terms_against)):
+        if terms:
+            sentences.append(f"{side}: {', '.join(terms[:TERMS_SHOWN])}.")
+    if not document.abstract.strip():
+        sentences.append("No abstract: scored on the title alone.")
+    return " ".join(sentences)
+
+
+def _highlight(control: Control, document: Document, span: Span) -> Json:
+    return {
+        "id": f"{control.name}-{span.start}-{span.end}",
+        "from_name": control.name,
+        "to_name": control.to_name,
+        "type": "labels",
+        "value": {
+            "start": span.start,
+            "end": span.end,
+            "text": document.abstract[span.start : span.end],
+            "labels": [span.label],
+        },
+    }

@@ -1,0 +1,61 @@
+"""A record as a Label Studio task, and back. The task's `meta` keeps its provenance."""
+
+from litscreen.labelstudio.annotations import imported_annotation
+from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.interface import Interface
+from litscreen.records.record import Record
+from litscreen.store.tasks import provenance_of, record_from
+
+NO_ABSTRACT = "This record has no abstract. Decide from the title, or choose Maybe."
+AUTHORS_SHOWN = 120
+
+
+def task_data(record: Record, interface: Interface) -> Json:
+    authors = record.authors
+    if len(authors) > AUTHORS_SHOWN:
+        authors = authors[:AUTHORS_SHOWN].rsplit(" ", 1)[0] + " …"
+    parts = (authors, record.journal, record.year, record.doi and f"doi:{record.doi}")
+    texts = {interface.title_field: record.title, interface.abstract_field: record.abstract}
+    return {
+        **{field: text for field, text in texts.items() if field},
+        "record_id": record.id,
+        "citation": " · ".join(part for part in parts if part),
+        "notice": "" if record.abstract.strip() else NO_ABSTRACT,
+    }
+
+
+def task_meta(record: Record) -> Json:
+    return {"litscreen": provenance_of(record)}
+
+
+def new_task(record: Record, interface: Interface, reviewers: int) -> Json:
+    return {
+        "data": task_data(record, interface),
+        "meta": task_meta(record),
+        "annotations": imported_annotations(record, interface, reviewers),
+    }
+
+
+def imported_annotations(record: Record, interface: Interface, reviewers: int) -> list[Json]:
+    """Label Studio stops serving a task once it has an annotation for each reviewer."""
+    annotation = record.imported and imported_annotation(record.imported, interface)
+    return [annotation] * reviewers if annotation else []
+
+
+def record_of(task: Json, interface: Interface) -> Record:
+    data = task["data"]
+    document = interface.document(data)
+    try:
+        return record_from(document, task["meta"]["litscreen"])
+    except (KeyError, TypeError, AttributeError):
+        pass  # Someone else made this task.
+    shown = (interface.title_field, interface.abstract_field)
+    others = {name: value for name, value in data.items() if name not in shown}
+    own_id = others.pop("record_id", None) or others.pop("id", None)
+    known = {
+        name: str(others.pop(name) or "")
+        for name in ("authors", "year", "journal", "doi")
+        if name in others
+    }
+    record_id = own_id if isinstance(own_id, str | int) else f"task-{task['id']}"
+    return Record(record_id, document.title, document.abstract, fields=others, **known)  # type: ignore[arg-type]

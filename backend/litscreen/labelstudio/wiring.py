@@ -1,0 +1,156 @@
+"""The settings, backend and webhook that make Label Studio follow litscreen's ranking."""
+
+import json
+import re
+from html import escape
+from typing import Any
+
+from litscreen.credentials import Credentials
+from litscreen.labelstudio.client import Json, LabelStudio, LabelStudioError
+from litscreen.labelstudio.interface import read_extra_params
+from litscreen.labelstudio.rank_rows import RANK_VERSION
+from litscreen.review.settings import ProjectSettings
+
+RANKS_QUEUE = "rank_queue"
+"""In a backend's extra parameters: `connect` or `create` made it."""
+BACKED_UP = ("mode", "stopping_rule", "recall", "confidence")
+"""Settings that are copied to the extra parameters, to outlive the store."""
+_STATUS_LINK = re.compile(r'<p><a href="[^"]*/status/\d+/\w+"[^>]*>[^<]*</a></p>')
+
+
+def wrong_settings(project: Json, settings: ProjectSettings) -> Json:
+    """The project settings that break the ranking, each with its right value."""
+    right = {
+        "sampling": "Uncertainty sampling",
+        "show_collab_predictions": settings.mode != "blind",
+        "evaluate_predictions_automatically": False,
+        "model_version": RANK_VERSION,
+    }
+    return {name: value for name, value in right.items() if project[name] != value}
+
+
+def repair_settings(client: LabelStudio, project: Json, settings: ProjectSettings) -> None:
+    if wrong := wrong_settings(project, settings):
+        # Hiding predictions blanks the model version unless both are sent together.
+        client.patch(f"/api/projects/{project['id']}/", {**wrong, "model_version": RANK_VERSION})
+
+
+def is_ours(backend: Json, credentials: Credentials) -> bool:
+    """By its address or, since an address has many spellings, by the secret in it."""
+    token = credentials.protocol_token(backend["project"])
+    return token in backend["url"] or points_at(backend["url"], credentials.config.url)
+
+
+def find_backend(backends: list[Json], credentials: Credentials) -> Json | None:
+    """This litscreen among a project's backends, or else one that has moved."""
+    ours = [backend for backend in backends if is_ours(backend, credentials)]
+    marked = [backend for backend in backends if RANKS_QUEUE in str(backend["extra_params"])]
+    titled = [backend for backend in backends if backend["title"] == RANK_VERSION]
+    return next(iter(ours + marked + titled), None)
+
+
+def points_at(url: str, base_url: str) -> bool:
+    def plain(address: str) -> str:
+        return address.replace("//localhost", "//127.0.0.1").rstrip("/") + "/"
+
+    return plain(url).startswith(plain(base_url))
+
+
+def wire(
+    client: LabelStudio,
+    credentials: Credentials,
+    project_id: int,
+    settings: ProjectSettings,
+    extra_params: dict[str, Any],
+    backend: Json | None,
+    keep_address: bool = True,
+) -> None:
+    """Add or correct the backend, its webhook, the settings and the link to the status page."""
+    url = credentials.backend_url(project_id)
+    if keep_address and backend and credentials.protocol_token(project_id) in backend["url"]:
+        url = backend["url"].rstrip("/")
+    copied = {name: getattr(settings, name) for name in BACKED_UP}
+    params = {**extra_params, **copied, RANKS_QUEUE: True}
+    # As text, since that is what the backend's settings page can show and save.
+    wanted = {
+        "url": url,
+        "title": RANK_VERSION,
+        "extra_params": json.dumps(params, ensure_ascii=False),
+    }
+    if backend is None:
+        _save_backend(client, "POST", "/api/ml/", {**wanted, "project": project_id})
+    elif (url, RANK_VERSION, params) != (
+        backend["url"],
+        backend["title"],
+        read_extra_params(backend["extra_params"]),
+    ):
+        _save_backend(
+            client, "PATCH", f"/api/ml/{backend['id']}", {**wanted, "project": project_id}
+        )
+    former_urls = [credentials.config.url, *([backend["url"]] if backend else [])]
+    _wire_webhook(client, project_id, f"{url}/webhook", former_urls)
+    project = client.project(project_id)
+    repair_settings(client, project, settings)
+    if not keep_address or credentials.status_token(project_id) not in str(
+        project["expert_instruction"]
+    ):
+        _link_status_page(client, project, credentials.status_url(project_id))
+
+
+def _save_backend(client: LabelStudio, method: str, path: str, backend: Json) -> None:
+    try:
+        client.call(method, path, json=backend)
+    except LabelStudioError as error:
+        if error.status == 403 and "reserved" in str(error):
+            raise LabelStudioError(
+                "Label Studio may not call a backend on a private address. Restart it with "
+                "ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false.",
+                error.status,
+            ) from None
+        if "health check failed" in str(error):
+            raise LabelStudioError(
+                "Label Studio cannot reach the backend. Set LITSCREEN_URL to the address at "
+                "which Label Studio's machine or container finds `litscreen serve`.",
+                error.status,
+            ) from None
+        raise
+
+
+def _wire_webhook(client: LabelStudio, project_id: int, url: str, former_urls: list[str]) -> None:
+    wanted = {"url": url, "send_payload": True, "send_for_all_actions": True, "is_active": True}
+    ours = [
+        webhook
+        for webhook in client.get("/api/webhooks/", project=project_id)
+        if any(points_at(webhook["url"], former) for former in former_urls)
+    ]
+    try:
+        if not ours:
+            client.post("/api/webhooks/", {**wanted, "project": project_id})
+        elif any(ours[0][name] != value for name, value in wanted.items()):
+            client.patch(f"/api/webhooks/{ours[0]['id']}/", wanted)
+    except LabelStudioError as error:
+        if error.status not in (400, 403):
+            raise
+        raise LabelStudioError(
+            f"{error} A webhook's host must be localhost, an IP address or a name with a dot "
+            "(LITSCREEN_URL), and a private one needs SSRF_PROTECTION_ENABLED=false.",
+            error.status,
+        ) from None
+    for surplus in ours[1:]:
+        client.delete(f"/api/webhooks/{surplus['id']}/")
+
+
+def _link_status_page(client: LabelStudio, project: Json, url: str) -> None:
+    instructions = project["expert_instruction"] or ""
+    if escape(url) not in instructions:
+        link = (
+            f'<p><a href="{escape(url)}" target="_blank" rel="noreferrer">'
+            "See how far the review is, and whether you may stop</a></p>"
+        )
+        instructions = _STATUS_LINK.sub("", instructions) + link
+        client.patch(f"/api/projects/{project['id']}/", {"expert_instruction": instructions})
+
+
+def settings_in(extra_params: dict[str, Any]) -> dict[str, Any]:
+    """Label Studio's users can edit these, so only the harmless settings are ever taken."""
+    return {name: extra_params[name] for name in BACKED_UP if name in extra_params}

@@ -1,0 +1,143 @@
+"""Make a ready, ranked project. It ends whole or not at all."""
+
+import logging
+from collections.abc import Sequence
+from textwrap import shorten
+
+from litscreen.engine import Engine
+from litscreen.jobs.lease import exclusively
+from litscreen.labelstudio import wiring
+from litscreen.labelstudio.client import Json, project_key
+from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.interface import read_interface
+from litscreen.labelstudio.tasks import record_of
+from litscreen.projects.connect import check_backend, check_settings
+from litscreen.projects.importing import import_records
+from litscreen.records.record import Record
+from litscreen.review.settings import ProjectSettings
+from litscreen.rounds.rank import digest
+from litscreen.rounds.round import play_round
+from litscreen.store.projects import change_settings, ensure_project, forget_project, update_project
+from litscreen.store.tables import Project
+from litscreen.store.vectors import cached_vectors
+from screeners.errors import ScreeningError
+from screeners.interface import Progress, Question
+
+logger = logging.getLogger(__name__)
+ENCODED_AT_ONCE = 500
+"""A review this small is encoded before it opens. A larger one starts on a word-based ranking."""
+TITLE_LENGTHS = (3, 50)
+UNFINISHED = "Not ready: run the same `litscreen create` again to finish importing. ({})"
+INSTRUCTIONS = (
+    "<p>The likeliest includes come first, and the order improves with each decision.</p>"
+    "<p>Press <b>i</b> to include, <b>e</b> to exclude, <b>m</b> for maybe or <b>d</b> for a "
+    "duplicate, then submit. Maybe goes on to full text. After <b>e</b>, the keys 1 to 6 give "
+    "a reason.</p>"
+)
+COLUMNS = ("id", "data.title", "data.abstract", "data.citation", "total_annotations", "annotators")
+
+
+def create_project(
+    engine: Engine,
+    records: Sequence[Record],
+    question: Question,
+    settings: ProjectSettings | None = None,
+    title: str = "",
+    progress: Progress | None = None,
+) -> Project:
+    """`records` are de-duplicated already."""
+    settings = settings or ProjectSettings()
+    if not records:
+        raise ScreeningError("There are no records to screen.")
+    shortest, longest = TITLE_LENGTHS
+    if title and not shortest <= len(title) <= longest:
+        raise ScreeningError(f"Label Studio takes titles of {shortest} to {longest} characters.")
+    title = title or shorten(question.text, longest, placeholder="…")
+    wanted = {
+        "title": title if len(title) >= shortest else "Screening",
+        "label_config": render_config(question),
+        "maximum_annotations": settings.reviewers,
+        "expert_instruction": INSTRUCTIONS,
+        "description": UNFINISHED.format(digest(question, [r.document for r in records])[:12]),
+    }
+    client = engine.label_studio
+    check_settings(engine, settings)
+    unfinished = [
+        p for p in client.projects("id", "description") if p["description"] == wanted["description"]
+    ]
+    check_backend(engine)
+    _encode_if_small(engine, records, settings)
+    if unfinished:
+        remote = client.patch(f"/api/projects/{unfinished[0]['id']}/", wanted)
+    else:
+        remote = client.post("/api/projects/", wanted)
+    try:
+        project = ensure_project(engine.store, project_key(remote), remote["label_config"])
+        with exclusively(engine.store, project.key, "round"):
+            project = change_settings(engine.store, project.key, **vars(settings))
+            _fill(engine, project, records, progress)
+        client.patch(f"/api/projects/{project.id}/", {"description": question.text})
+    except BaseException:
+        _undo(engine, remote)
+        raise
+    return project
+
+
+def _encode_if_small(engine: Engine, records: Sequence[Record], settings: ProjectSettings) -> None:
+    encoder = engine.screener(settings.model).encoder
+    if encoder and len(records) <= ENCODED_AT_ONCE:
+        try:
+            cached_vectors(engine.store, encoder, [record.document for record in records])
+        except ScreeningError as error:
+            logger.warning("The ranking starts from words alone. %s", error)
+
+
+def _fill(
+    engine: Engine, project: Project, records: Sequence[Record], progress: Progress | None
+) -> None:
+    client = engine.label_studio
+    interface = read_interface(project.label_config, {})
+    existing = {
+        task["id"]: record_of(task, interface)
+        for page in client.task_pages(project.id, "id,data,meta")
+        for task in page
+    }
+    import_records(engine, project, existing, records, progress)
+    # The backend comes after the tasks, or its webhook would carry each of them back.
+    backend = wiring.find_backend(client.get("/api/ml/", project=project.id), engine.credentials)
+    wiring.wire(client, engine.credentials, project.id, project.settings, {}, backend)
+    update_project(engine.store, project, connected=True, gone=False)
+    play_round(engine, project.key, full=True)
+    if not client.get("/api/dm/views/", project=project.id):
+        client.post("/api/dm/views/", {"project": project.id, "data": _ranked_tab(engine, project)})
+
+
+def _ranked_tab(engine: Engine, project: Project) -> Json:
+    columns = engine.label_studio.get("/api/dm/columns/", project=project.id)["columns"]
+    names = [".".join(filter(None, (column.get("parent"), column["id"]))) for column in columns]
+
+    def all_but(*shown: str) -> list[str]:
+        return [f"tasks:{name}" for name in names if name not in (*shown, "data")]
+
+    return {
+        "title": "Most relevant first",
+        "ordering": ["tasks:predictions_score"],
+        "hiddenColumns": {"explore": all_but(*COLUMNS), "labeling": all_but("data.title")},
+        "columnsWidth": {"tasks:data.title": 380, "tasks:data.abstract": 380},
+    }
+
+
+def _undo(engine: Engine, remote: Json) -> None:
+    """Remove the project, unless someone has begun to screen in it."""
+    try:
+        pages = engine.label_studio.task_pages(remote["id"], "id,annotations,lead_time")
+        if any(
+            item["lead_time"] for page in pages for task in page for item in task["annotations"]
+        ):
+            return
+        engine.label_studio.delete(f"/api/projects/{remote['id']}/")
+        forget_project(engine.store, project_key(remote))
+    except ScreeningError:
+        logger.warning(
+            "Project %s is not ready. Run the same command again to finish it.", remote["id"]
+        )

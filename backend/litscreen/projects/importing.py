@@ -1,0 +1,145 @@
+"""Bring records into a project, so that each publication is one task however often it comes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from litscreen.engine import Engine
+from litscreen.jobs.lease import exclusively
+from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.interface import Interface, read_interface
+from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
+from litscreen.projects.state import find_project
+from litscreen.records.duplicates import match_existing, merge
+from litscreen.records.record import Record
+from litscreen.rounds.round import catch_up, run_round_now
+from litscreen.store.database import batches
+from litscreen.store.projects import get_project, log_event, unknown_project
+from litscreen.store.tables import Project
+from litscreen.store.tasks import load_records
+from litscreen.store.votes import load_votes
+from screeners.interface import Progress
+
+IMPORTED_TOGETHER = 1000
+
+
+@dataclass(frozen=True)
+class Import:
+    added: int
+    known: int
+    """Publications that the project had already."""
+
+
+def add_records(
+    engine: Engine, project_id: int, records: Sequence[Record], progress: Progress | None = None
+) -> Import:
+    """Add the new publications among `records`, which are de-duplicated already."""
+    key = find_project(engine, project_id).key
+    with exclusively(engine.store, key, "import"):
+        if not catch_up(engine, key):
+            raise unknown_project(project_id)
+        project = get_project(engine.store, key)
+        result = import_records(engine, project, load_records(engine.store, key), records, progress)
+    run_round_now(engine, key)
+    return result
+
+
+def import_records(
+    engine: Engine,
+    project: Project,
+    existing: dict[int, Record],
+    records: Sequence[Record],
+    progress: Progress | None,
+) -> Import:
+    """`existing` must be what Label Studio holds now. An interrupted import can be run again."""
+    interface = read_interface(project.label_config, project.extra_params)
+    task_ids = list(existing)
+    matches = (
+        match_existing(list(existing.values()), records) if existing else [None] * len(records)
+    )
+    new = _with_free_ids(
+        [r for r, match in zip(records, matches, strict=True) if match is None], existing
+    )
+    merged: dict[int, Record] = {}
+    for record, match in zip(records, matches, strict=True):
+        if match is not None:
+            task = task_ids[match]
+            merged[task] = _absorb(merged.get(task, existing[task]), record)
+    merged = {task: record for task, record in merged.items() if record != existing[task]}
+
+    report = progress or (lambda done, total: None)
+    total, reviewers = len(new) + len(merged), project.settings.reviewers
+    for number, batch in enumerate(batches(new, IMPORTED_TOGETHER)):
+        report(number * IMPORTED_TOGETHER, total)
+        tasks = [new_task(record, interface, reviewers) for record in batch]
+        engine.label_studio.post(f"/api/projects/{project.id}/import", tasks)
+    voted = load_votes(engine.store, project.key).keys()
+    for done, (task, record) in enumerate(merged.items(), len(new)):
+        report(done, total)
+        _update_task(engine, project, interface, task, existing[task], record, task in voted)
+    report(total, total)
+    if total:
+        log_event(engine.store, project.key, "import", _summary(new, merged, existing))
+    return Import(added=len(new), known=len(records) - len(new))
+
+
+def _absorb(known: Record, record: Record) -> Record:
+    """The task's record with another sighting of it. A sighting that it has changes nothing."""
+    sightings = {(source.file, source.position) for source in known.sources}
+    sources = tuple(s for s in record.sources if (s.file, s.position) not in sightings)
+    if not sources and (known.imported or not record.imported):
+        return known
+    both = merge([known, replace(record, sources=sources)])
+    return replace(both, id=known.id, sources=known.sources + sources)
+
+
+def _with_free_ids(records: list[Record], existing: dict[int, Record]) -> list[Record]:
+    """Two searches can both number their records from 1."""
+    taken = {str(record.id) for record in existing.values()}
+    wanted = {str(record.id) for record in records}
+    renamed = []
+    for record in records:
+        new_id, copy = record.id, 1
+        while str(new_id) in taken or (copy > 1 and new_id in wanted):
+            copy += 1
+            new_id = f"{record.id}-{copy}"
+        taken.add(str(new_id))
+        renamed.append(replace(record, id=new_id))
+    return renamed
+
+
+def _update_task(
+    engine: Engine,
+    project: Project,
+    interface: Interface,
+    task_id: int,
+    before: Record,
+    after: Record,
+    has_votes: bool,
+) -> None:
+    client, path = engine.label_studio, f"/api/tasks/{task_id}/"
+    # The highlights of an annotation are offsets into the abstract as it was.
+    reword = after.document != before.document and not (has_votes and before.abstract)
+    changes: Json = {"meta": task_meta(after)}
+    if reword or not before.sources:
+        # A PATCH replaces each of these whole, so other people's fields are carried over.
+        task = client.get(path)
+        changes["meta"] = {**(task["meta"] or {}), **changes["meta"]}
+        if reword:
+            changes["data"] = {**task["data"], **task_data(after, interface)}
+    client.patch(path, changes)
+    if not has_votes and not before.imported:
+        for annotation in imported_annotations(after, interface, project.settings.reviewers):
+            client.post(f"{path}annotations/", annotation)
+
+
+def _summary(new: list[Record], merged: dict[int, Record], existing: dict[int, Record]) -> Json:
+    sources = [source for record in new for source in record.sources]
+    for task, record in merged.items():
+        sources += record.sources[len(existing[task].sources) :]
+    counts = Counter(source.file for source in sources)
+    return {
+        "files": [{"file": file, "records": count} for file, count in counts.items()],
+        "added": len(new),
+        "duplicates": max(len(sources) - len(new), 0),
+    }

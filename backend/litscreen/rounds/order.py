@@ -1,0 +1,43 @@
+"""The arithmetic of the queue. Pure, so that it can be tested without Label Studio."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+STEP = 1e-8
+"""Between neighbours moved to the front. It leaves room for 50 million moves."""
+SHORTEST_HEAD = 5
+LONGEST_HEAD = 40
+
+
+def head_size(active_reviewers: int, new_decisions: int) -> int:
+    """Enough for each reviewer's open record and the next, and for the pace of late."""
+    return min(max(2 * active_reviewers + 2 * new_decisions + 1, SHORTEST_HEAD), LONGEST_HEAD)
+
+
+def moves(scores: Mapping[int, float], head: Sequence[int], lowest: float) -> dict[int, float]:
+    """The fewest rows to put in front, so that the queue starts with `head`.
+
+    `scores` are the rank rows of all unread tasks, and none is under `lowest`. Every move is a
+    request to Label Studio, so the end of `head` stays where it is if it already leads the rest.
+    """
+    in_head = set(head)
+    bar = min((score for task, score in scores.items() if task not in in_head), default=2.0)
+    count = len(head)
+    while count and scores[head[count - 1]] < bar:
+        count -= 1
+        bar = scores[head[count]]
+    return {task: lowest - (count - place) * STEP for place, task in enumerate(head[:count])}
+
+
+def drawn_from(queue: Sequence[int], decided: Collection[int], passed_over: int) -> set[int]:
+    """Those of `decided` that Label Studio can have served, going down `queue`.
+
+    Reviewers may run past the head while the backend is down. A record behind more than
+    `passed_over` undecided ones was picked by hand.
+    """
+    drawn = set()
+    for task in queue:
+        if task in decided:
+            drawn.add(task)
+        elif (passed_over := passed_over - 1) < 0:
+            break
+    return drawn

@@ -1,0 +1,106 @@
+"""Refit on a project's decisions and store the new ranking."""
+
+import hashlib
+from collections import OrderedDict
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+
+from litscreen.engine import Engine
+from litscreen.finetune.serving import served_ranking
+from litscreen.rounds.encoding import vectors_are_ready
+from litscreen.store.rankings import ProjectRanking, save_ranking
+from litscreen.store.tables import ModelVersion, Project, Task
+from litscreen.store.tasks import load_pool, select_tasks
+from litscreen.store.vectors import cached_vectors
+from screeners.interface import Question, Ranker
+
+NO_QUESTION = Question("Which studies are relevant to this systematic review?")
+"""Until a project has its own, the model's sense of what any review excludes still helps."""
+RECORDS_IN_MEMORY = 150_000
+"""Pools stay prepared between rounds up to this many records in all."""
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    identity: tuple[object, ...]
+    task_ids: list[int]
+    has_vectors: bool
+    ranker: Ranker
+
+
+_prepared: OrderedDict[str, _Prepared] = OrderedDict()
+
+
+def rank_project(
+    engine: Engine, project: Project, labels: dict[int, bool], last: ProjectRanking | None
+) -> ProjectRanking:
+    """`labels` are by task id. Returns `last` if nothing that it depends on has changed."""
+    identity = (project.pool_revision, project.question, project.settings.model)
+    pool = _prepared.get(project.key)
+    has_vectors = (pool and pool.identity == identity and pool.has_vectors) or vectors_are_ready(
+        engine, project, had_vectors=bool(last and last.has_vectors)
+    )
+    inputs = _digest(engine, project, labels, has_vectors)
+    if last and last.inputs == inputs:
+        return last
+    if not pool or (pool.identity, pool.has_vectors) != (identity, has_vectors):
+        pool = _prepare(engine, project, identity, has_vectors)
+    _prepared.move_to_end(project.key)
+
+    position = {task_id: index for index, task_id in enumerate(pool.task_ids)}
+    known = {position[task_id]: label for task_id, label in labels.items() if task_id in position}
+    task_ids = np.array(pool.task_ids, dtype=np.int64)
+    ranking, version = served_ranking(engine, project, task_ids, pool.ranker.rank(known))
+    name = version or engine.screener(project.settings.model).name
+    result = ProjectRanking(
+        model_version=version_name(name, has_vectors, len(known), inputs),
+        inputs=inputs,
+        model=project.settings.model,
+        has_vectors=has_vectors,
+        task_ids=task_ids,
+        ranking=ranking,
+        terms=pool.ranker.terms(),
+        scorer=pool.ranker.scorer().to_bytes(),
+    )
+    save_ranking(engine.store, project.key, result)
+    return result
+
+
+def version_name(screener: str, has_vectors: bool, decisions: int, inputs: str) -> str:
+    """Label Studio asks for a new suggestion only when this changes, hence the digest."""
+    words = "" if has_vectors else "-words"
+    return f"litscreen-{screener}{words}-{decisions}-decisions-{inputs[:6]}"
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _digest(engine: Engine, project: Project, labels: dict[int, bool], has_vectors: bool) -> str:
+    query = select(ModelVersion.number, ModelVersion.promoted).filter_by(project_key=project.key)
+    with engine.store.transaction() as session:
+        versions = [tuple(row) for row in session.execute(query.order_by(ModelVersion.number))]
+    blind = select_tasks(engine.store, project.key, Task.id, where=Task.priority.is_not(None))
+    shown = (project.label_config, project.settings, [row.id for row in blind])
+    return digest(project.pool_revision, project.question, labels, has_vectors, versions, shown)
+
+
+def _prepare(
+    engine: Engine, project: Project, identity: tuple[object, ...], has_vectors: bool
+) -> _Prepared:
+    _prepared.pop(project.key, None)
+    screener = engine.screener(project.settings.model)
+    pool = load_pool(engine.store, project.key)
+    while _prepared and (
+        sum(len(other.task_ids) for other in _prepared.values()) + len(pool.task_ids)
+        > RECORDS_IN_MEMORY
+    ):
+        _prepared.popitem(last=False)
+    vectors = None
+    if has_vectors and screener.encoder:
+        vectors = cached_vectors(engine.store, screener.encoder, pool.documents)
+    ranker = screener.prepare(project.question or NO_QUESTION, pool.documents, vectors)
+    _prepared[project.key] = _Prepared(identity, pool.task_ids, has_vectors, ranker)
+    return _prepared[project.key]

@@ -1,0 +1,182 @@
+"""Label Studio's three calls, free of any web framework."""
+
+import logging
+import threading
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import select
+
+from litscreen.engine import Engine
+from litscreen.labelstudio import wiring
+from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.config import find_question
+from litscreen.labelstudio.interface import read_extra_params, read_interface, storable
+from litscreen.labelstudio.predictions import blind_prediction, default_mode, prediction
+from litscreen.labelstudio.tasks import record_of
+from litscreen.review.settings import ProjectSettings
+from litscreen.serving import live as live_projects
+from litscreen.serving.events import store_event
+from litscreen.serving.inbox import Inbox
+from litscreen.serving.live import LiveProject
+from litscreen.serving.messages import field, key_of, tasks_of
+from litscreen.store import projects
+from litscreen.store.database import batches
+from litscreen.store.rankings import model_versions
+from litscreen.store.tables import PicoSpans, Project
+from litscreen.store.vectors import content_hash
+from screeners.errors import ScreeningError
+from screeners.interface import Document, Encoder, Span
+
+logger = logging.getLogger(__name__)
+ENCODED_PER_REQUEST = 300
+"""More unseen records than this are scored by their words, to stay inside the timeout."""
+
+
+class Gateway:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.inbox = Inbox(engine)
+        self._live: dict[str, LiveProject] = {}
+        self._told: dict[str, tuple[str, Json]] = {}
+        self._warm: dict[str, Encoder] = {}
+        self._changing = threading.RLock()
+
+    def setup(self, message: Any) -> str:
+        """The model version that `/predict` will speak for."""
+        params = read_extra_params(message.get("extra_params")) if isinstance(message, dict) else {}
+        live = self._meet(key_of(message), field(message, "schema", str), params)
+        if self.engine.has_token and not live.project.connected:
+            self.inbox.signal(live.project.key)
+        return live.version
+
+    def predict(self, message: Any) -> list[Json]:
+        key, tasks = key_of(message), tasks_of(message, "tasks")
+        live = self._meet(key, field(message, "label_config", str))
+        settings = live.project.settings
+        if not self.engine.has_token:
+            self.inbox.remember(
+                key, {task["id"]: record_of(task, live.interface) for task in tasks}
+            )
+        shown = {
+            task["id"]: live.interface.document(task["data"])
+            for task in tasks
+            if settings.mode != "blind" and task["id"] not in live.blind_tasks
+        }
+        probabilities = self._probabilities(live, shown)
+        spans = self._pico_spans(shown) if settings.pico_highlights else {}
+        results = {
+            task_id: prediction(
+                live.interface,
+                settings.mode,
+                document,
+                probabilities[task_id],
+                live.scorer.explain(document),
+                spans.get(task_id, ()),
+            )
+            for task_id, document in shown.items()
+        }
+        return [results.get(task["id"]) or blind_prediction() for task in tasks]
+
+    def event(self, message: Any) -> None:
+        key, action = key_of(message), field(message, "action", str)
+        described = field(message, "project", dict)
+        label_config = field(described, "label_config", str)
+        if self.engine.has_token:
+            # The event is only a signal to read the API, so a forged one plants nothing.
+            if key not in self._live:
+                projects.ensure_project(self.engine.store, key, storable(label_config))
+        else:
+            live = self._meet(key, label_config)
+            store_event(self.engine.store, live, action, message)
+            title = storable(str(described.get("title") or ""))
+            projects.update_project(self.engine.store, live.project, title=title)
+        starts_training = action == "START_TRAINING"
+        self.inbox.signal(key, {"full": True, "train": True} if starts_training else None)
+
+    def refresh(self) -> None:
+        """Take in the rounds that have ended. Called off the request path."""
+        for key, version in model_versions(self.engine.store).items():
+            if key not in self._live or self._live[key].version != version:
+                self._load(key)
+
+    def warm_up(self, encoder: Encoder | None) -> None:
+        """Load an encoder, for the records that no round has seen."""
+        if encoder and encoder.fingerprint not in self._warm:
+            encoder.encode([Document("Loaded", "")])
+            self._warm[encoder.fingerprint] = encoder
+
+    def _load(self, key: str) -> None:
+        with self._changing:
+            try:
+                live = live_projects.latest(
+                    self.engine, projects.get_project(self.engine.store, key)
+                )
+            except ScreeningError as error:
+                logger.debug("Project %s keeps its last model: %s", key, error)
+                return
+            if live:
+                self._live[key] = live
+
+    def _meet(self, key: str, label_config: str, params: Json | None = None) -> LiveProject:
+        """The project as this request describes it. Only `/setup` carries the parameters."""
+        live, told = self._live.get(key), self._told.get(key)
+        if live and told and told[0] == label_config and params in (None, told[1]):
+            return live
+        with self._changing:
+            return self._take_in(key, label_config, params)
+
+    def _take_in(self, key: str, label_config: str, params: Json | None) -> LiveProject:
+        store, live = self.engine.store, self._live.get(key)
+        with store.transaction() as session:
+            project = session.get(Project, key)
+        if params is None:
+            params = project.extra_params if project else {}
+        config = storable(label_config)
+        interface = read_interface(config, params)
+        if (
+            project is None
+            or (config, params) != (project.label_config, project.extra_params)
+            or not project.stored_settings
+        ):
+            settings = ProjectSettings(
+                **{"mode": default_mode(interface), **wiring.settings_in(params)}
+            )
+            project = project or projects.ensure_project(store, key, config)
+            # With a token, a round reads all this from the API instead.
+            if not self.engine.has_token or not (project.stored_settings or project.connected):
+                projects.update_project(store, project, label_config=config, extra_params=params)
+                projects.change_question(store, project, find_question(config, params))
+                changes = {name: getattr(settings, name) for name in wiring.BACKED_UP}
+                project = projects.change_settings(store, key, **changes)
+            self.inbox.signal(key, {"full": True})
+        if live and live.ranking:
+            live = replace(live, project=project, interface=interface)
+        else:
+            encoder = self._if_warm(self.engine.screener().encoder)
+            live = live_projects.before_any_round(self.engine, project, encoder)
+        self._live[key], self._told[key] = live, (label_config, params)
+        return live
+
+    def _if_warm(self, encoder: Encoder | None) -> Encoder | None:
+        return self._warm.get(encoder.fingerprint) if encoder else None
+
+    def _probabilities(self, live: LiveProject, documents: dict[int, Document]) -> dict[int, float]:
+        ranking = live.ranking
+        looked_up = {task: ranking.probability(task) if ranking else None for task in documents}
+        found = {task: value for task, value in looked_up.items() if value is not None}
+        if unseen := [task for task in documents if task not in found]:
+            texts = [documents[task] for task in unseen]
+            encoder = self._if_warm(live.encoder) if len(texts) <= ENCODED_PER_REQUEST else None
+            scored = live.scorer.probabilities(texts, encoder.encode(texts) if encoder else None)
+            found.update(zip(unseen, scored.tolist(), strict=True))
+        return found
+
+    def _pico_spans(self, documents: dict[int, Document]) -> dict[int, list[Span]]:
+        hashes = {task: content_hash(document) for task, document in documents.items()}
+        stored: dict[str, list[Any]] = {}
+        with self.engine.store.transaction() as session:
+            for batch in batches(list(hashes.values())):
+                query = select(PicoSpans.content_hash, PicoSpans.spans)
+                stored.update(session.execute(query.where(PicoSpans.content_hash.in_(batch))).all())
+        return {task: [Span(*span) for span in stored.get(key, ())] for task, key in hashes.items()}

@@ -1,0 +1,53 @@
+"""What requests leave for the supervisor, so that a reviewer never waits for a write."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from litscreen.engine import Engine
+from litscreen.jobs.ledger import request_job
+from litscreen.records.record import Record
+from litscreen.store.tasks import save_records
+
+SETTLE_SECONDS = 0.75
+"""The browser asks for the next task right after a decision. A round that started at once would
+compete with that request for Label Studio's attention, and could not be done in time for it."""
+
+
+@dataclass
+class _Mail:
+    since: float = field(default_factory=time.monotonic)
+    wants_round: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+    records: dict[int, Record] = field(default_factory=dict)
+
+
+class Inbox:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._mail: dict[str, _Mail] = {}
+        self._lock = threading.Lock()
+
+    def signal(self, key: str, options: dict[str, Any] | None = None) -> None:
+        """Ask for a round."""
+        with self._lock:
+            mail = self._mail.setdefault(key, _Mail())
+            mail.wants_round = True
+            mail.options.update(options or {})
+
+    def remember(self, key: str, records: dict[int, Record]) -> None:
+        """Without a token, the records that were asked about are the only pool there is."""
+        with self._lock:
+            self._mail.setdefault(key, _Mail()).records.update(records)
+
+    def deliver(self) -> None:
+        """Write what has settled to the store. The timer makes up for a signal that is lost."""
+        with self._lock:
+            limit = time.monotonic() - SETTLE_SECONDS
+            ripe = [key for key, mail in self._mail.items() if mail.since <= limit]
+            settled = {key: self._mail.pop(key) for key in ripe}
+        for key, mail in settled.items():
+            save_records(self._engine.store, key, mail.records)
+            if mail.wants_round:
+                request_job(self._engine.store, key, "round", mail.options)

@@ -1,0 +1,111 @@
+"""Put the routes together and serve them."""
+
+import logging
+import signal
+import sys
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+import waitress
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from litscreen.engine import Engine
+from litscreen.serving.gateway import Gateway
+from litscreen.serving.messages import MalformedRequest
+from litscreen.serving.supervisor import Supervisor
+from litscreen.store.database import StoreError
+from litscreen.web import protocol, status
+from litscreen.web.access import is_loopback
+from litscreen.web.metrics import add_metrics
+from screeners.errors import ScreeningError
+
+logger = logging.getLogger(__name__)
+LARGEST_REQUEST = 32 * 2**20
+"""Bytes. "Retrieve Predictions" sends about 2.5 MB for each 1,000 tasks."""
+THREADS = 16
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+        "script-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    # A status page's address is its credential.
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def create_app(gateway: Gateway, host: str) -> Flask:
+    """`host` is the address that the app listens on."""
+    engine = gateway.engine
+    own_urls = (engine.config.url, engine.config.browser_url)
+    app = Flask(__name__, static_folder=None)
+    app.extensions["gateway"] = gateway
+    app.config.update(
+        LOOPBACK_ONLY=all(map(is_loopback, [host, *(urlsplit(url).hostname for url in own_urls)])),
+        MAX_CONTENT_LENGTH=LARGEST_REQUEST,
+        SECRET_KEY=engine.credentials.derive("sessions"),
+        SESSION_COOKIE_NAME="litscreen_session",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=engine.config.browser_url.startswith("https:"),
+        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+    )
+    add_metrics(app, engine.store)
+    app.register_blueprint(protocol.blueprint)
+    app.register_blueprint(protocol.blueprint, name="project", url_prefix=protocol.PROJECT_PREFIX)
+    app.register_blueprint(status.blueprint)
+    app.register_error_handler(Exception, _explain)
+    app.after_request(_harden)
+    return app
+
+
+def serve(engine: Engine, host: str, port: int) -> None:
+    """Until interrupted."""
+    gateway = Gateway(engine)
+    try:
+        server = waitress.create_server(
+            create_app(gateway, host),
+            host=host,
+            port=port,
+            threads=THREADS,
+            ident="litscreen",
+            connection_limit=500,
+            max_request_body_size=LARGEST_REQUEST,
+            # They are never trusted, but their presence shows that a proxy is in between.
+            clear_untrusted_proxy_headers=False,
+        )
+    except (OSError, ValueError) as error:
+        raise ScreeningError(f"Cannot listen on {host}:{port}: {error}") from None
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    supervisor = Supervisor(gateway)
+    try:
+        supervisor.start()
+        logger.info(
+            "Listening on %s:%s. Admins sign in at %s", host, port, engine.config.browser_url
+        )
+        server.run()
+    finally:
+        supervisor.stop()
+
+
+def _explain(error: Exception) -> tuple[dict[str, Any], int]:
+    if isinstance(error, HTTPException):
+        return {"error": error.description}, error.code or 500
+    if isinstance(error, StoreError):
+        logger.error("%s", error)
+        return {"error": "litscreen's store cannot be used. The backend's log says why."}, 503
+    if isinstance(error, ScreeningError):
+        if not isinstance(error, MalformedRequest):
+            # Label Studio shows an admin only the status code.
+            logger.warning("%s", error)
+        return {"error": str(error)}, 400 if isinstance(error, MalformedRequest) else 422
+    logger.exception("Unexpected error", exc_info=error)
+    return {"error": "Unexpected error. The backend's log has the details."}, 500
+
+
+def _harden(response: Response) -> Response:
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

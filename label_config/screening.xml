@@ -1,0 +1,68 @@
+<View>
+  <Style>
+    .screening { display: flex; flex-wrap: wrap; gap: 12px 28px; align-items: flex-start; }
+    .record { flex: 3 1 420px; min-width: 0; }
+    .record h3 { margin: 14px 0 4px; font-size: 21px; line-height: 1.3; }
+    .citation h5 { margin: 0; font-size: 13px; font-weight: 400; opacity: 0.7; }
+    .notice h5 { margin: 8px 0; padding: 8px 12px; font-size: 15px; font-weight: 500; border-radius: 6px; background: rgba(240, 170, 0, 0.18); }
+    .notice h5:empty, .citation h5:empty { display: none; }
+    .question { padding: 8px 12px; font-weight: 600; border-left: 4px solid #4c5fa9; background: rgba(76, 95, 169, 0.1); }
+    .suggestion form { display: none; }
+    .suggestion p { margin: 0; }
+    .abstract { margin-top: 10px; font-size: 16px; line-height: 1.6; }
+    .verdict { flex: 1 1 230px; position: sticky; top: 0; }
+    .verdict h5 { margin: 12px 0 2px; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
+    .verdict > h5:first-child { margin-top: 0; }
+    .criteria { font-size: 14px; }
+  </Style>
+  <View className="screening">
+    <View className="record">
+      <View className="question">
+        <Text name="question" value="Review question: write yours here"/>
+      </View>
+      <Header name="heading" value="$title" size="3"/>
+      <!-- These two have no name, so Label Studio accepts tasks that lack their fields. -->
+      <View className="citation"><Header value="$citation" size="5"/></View>
+      <View className="notice"><Header value="$notice" size="5"/></View>
+      <View className="suggestion">
+        <TextArea name="suggestion" toName="abstract" editable="false" maxSubmissions="1"/>
+      </View>
+      <View className="abstract">
+        <Text name="abstract" value="$abstract" granularity="word"/>
+      </View>
+      <View className="legend">
+        <Labels name="evidence" toName="abstract">
+          <Label value="For" background="#2e9e4f" hotkey="f"/>
+          <Label value="Against" background="#e0533d" hotkey="a"/>
+        </Labels>
+      </View>
+    </View>
+    <View className="verdict">
+      <Header value="Decision" size="5"/>
+      <Choices name="decision" toName="abstract" choice="single-radio" required="true" requiredMessage="Choose Include, Exclude, Maybe or Duplicate first.">
+        <Choice value="Include" hotkey="i"/>
+        <Choice value="Exclude" hotkey="e"/>
+        <Choice value="Maybe" hotkey="m"/>
+        <Choice value="Duplicate" hotkey="d"/>
+      </Choices>
+      <View visibleWhen="choice-selected" whenTagName="decision" whenChoiceValue="Exclude">
+        <Header value="Reason (optional)" size="5"/>
+        <Choices name="reason" toName="abstract" choice="multiple" visibleWhen="choice-selected" whenTagName="decision" whenChoiceValue="Exclude">
+          <Choice value="Wrong population" hotkey="1"/>
+          <Choice value="Wrong intervention" hotkey="2"/>
+          <Choice value="Wrong comparator" hotkey="3"/>
+          <Choice value="Wrong outcome" hotkey="4"/>
+          <Choice value="Wrong study design" hotkey="5"/>
+          <Choice value="Off topic" hotkey="6"/>
+        </Choices>
+      </View>
+      <View className="note">
+        <TextArea name="note" toName="abstract" placeholder="Note (optional)" rows="1" editable="true" maxSubmissions="1"/>
+      </View>
+      <View className="criteria">
+        <Header value="Criteria" size="5"/>
+        <Text name="criteria" value="None given."/>
+      </View>
+    </View>
+  </View>
+</View>
