@@ -1,9 +1,28 @@
 """One bibliographic record, with where it came from."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from screeners.interface import Document
+
+BIBLIOGRAPHIC = (
+    "title",
+    "abstract",
+    "authors",
+    "year",
+    "journal",
+    "volume",
+    "issue",
+    "pages",
+    "doi",
+)
+"""The text attributes of a record, in the order in which they are written."""
+
+_NO_ABSTRACT = re.compile(
+    r"\W*+(?:(?:no abstract(?: is)?(?: available)?|(?:abstract )?(?:not |un)available|n/?a|none)\W*+)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +54,19 @@ class Record:
     journal: str = ""
     doi: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
-    """Every other field of the export, under its own name."""
+    """Every other field of the export. `keywords`, `notes`, `url` and a few more have one name
+    whatever the format; the rest keep their own."""
     sources: tuple[Source, ...] = ()
     """More than one after duplicates are merged."""
     imported: ImportedDecision | None = None
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+
+    @property
+    def has_abstract(self) -> bool:
+        """False too for a database's placeholder, such as "[No abstract available]"."""
+        return not _NO_ABSTRACT.fullmatch(self.abstract)
 
     @property
     def document(self) -> Document:

@@ -1,0 +1,79 @@
+"""Commands that work on export files alone."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from litscreen.cli.options import files_argument, output_option
+
+if TYPE_CHECKING:
+    from litscreen.records.record import Record
+
+_DOUBTFUL_SHOWN = 20
+
+label_column_option = click.option(
+    "--label-column", metavar="NAME", help="Read this column as earlier decisions (1 or 0)."
+)
+
+
+def _read(files: tuple[Path, ...], label_column: str | None) -> list["Record"]:
+    from litscreen.records.reading import read_files
+
+    reading = read_files(files, label_column)
+    for summary in reading.summaries:
+        click.echo(summary)
+    return reading.records
+
+
+@click.command("convert")
+@files_argument
+@output_option
+@label_column_option
+def convert_command(files: tuple[Path, ...], output: Path, label_column: str | None) -> None:
+    """Write the records of any exports as one .jsonl, .csv, .ris or .xlsx file."""
+    from litscreen.records.writing import check_output, write_records
+
+    check_output(output, files)
+    records = _read(files, label_column)
+    write_records(output, records)
+    click.echo(f"Wrote {len(records):,} records to {output}.")
+
+
+@click.command("dedupe")
+@files_argument
+@output_option
+@label_column_option
+@click.option(
+    "--doubtful",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write every doubtful pair to this .csv or .xlsx file.",
+)
+def dedupe_command(
+    files: tuple[Path, ...], output: Path, label_column: str | None, doubtful: Path | None
+) -> None:
+    """Merge the records that describe the same publication. Doubtful pairs stay apart."""
+    from litscreen.records.duplicates import deduplicate, write_doubtful
+    from litscreen.records.writing import check_output, write_records
+
+    check_output(output, files)
+    if doubtful:
+        check_output(doubtful, files, table=True)
+        if doubtful.resolve() == output.resolve():
+            raise click.UsageError("--doubtful and --output must be different files.")
+    records = _read(files, label_column)
+    result = deduplicate(records)
+    write_records(output, result.records, [{"merged_ids": ids} for ids in result.merged_ids])
+    click.echo(
+        f"Wrote {len(result.records):,} publications to {output}; "
+        f"{len(records) - len(result.records):,} duplicates were merged into them."
+    )
+    if doubtful:
+        write_doubtful(doubtful, result.doubtful)
+        click.echo(f"Wrote {len(result.doubtful):,} doubtful pairs, kept apart, to {doubtful}.")
+    elif result.doubtful:
+        click.echo(f"Doubtful pairs, kept apart: {len(result.doubtful):,}")
+        for pair in result.doubtful[:_DOUBTFUL_SHOWN]:
+            click.echo(f"  {pair}")
+        if len(result.doubtful) > _DOUBTFUL_SHOWN:
+            click.echo("  To list them all, add --doubtful pairs.csv")

@@ -1,0 +1,115 @@
+"""A format's named values to the fields of a record."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from litscreen.records.record import BIBLIOGRAPHIC
+from litscreen.records.vocabulary import Vocabulary, table_vocabulary
+
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))")
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_GATHERED = ("keywords", "notes")
+"""Every name for these adds to one list. For other fields the best name that has a value wins."""
+
+
+@dataclass(frozen=True, slots=True)
+class Assembled:
+    id: str | int | None
+    texts: dict[str, str]
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    known: dict[str, list[str]]
+    """Our name -> the names present, best first."""
+    prefix: str
+
+
+@lru_cache(maxsize=4096)
+def _plan(names: tuple[str, ...], vocabulary: Vocabulary | None) -> _Plan:
+    vocabulary = vocabulary or table_vocabulary(names)
+    known: dict[str, list[str]] = {}
+    meanings = [(meaning, name) for name in names if (meaning := vocabulary.meaning(name))]
+    for (ours, _), name in sorted(meanings, key=lambda pair: pair[0][1]):
+        known.setdefault(ours, []).append(name)
+    return _Plan(known, vocabulary.prefix)
+
+
+def assemble(values: dict[str, Any], vocabulary: Vocabulary | None) -> Assembled:
+    """Whatever is not taken for a known field stays in `fields`, so nothing is lost."""
+    plan = _plan(tuple(values), vocabulary)
+    taken: dict[str, Any] = {}
+    for ours, names in plan.known.items():
+        if ours in _GATHERED and len(names) > 1:
+            taken[ours] = [text for name in names for text in as_list(values.pop(name))]
+            continue
+        for name in names:
+            if values[name] is None or values[name] == "":
+                del values[name]
+            elif ours not in taken and (value := _take(ours, name, values)) != "":
+                taken[ours] = value
+            elif values[name] == taken.get(ours):
+                del values[name]
+    texts = {name: taken.pop(name) for name in BIBLIOGRAPHIC if name in taken}
+    if last := as_text(taken.pop("last_page", "")):
+        first = texts.get("pages", "")
+        texts["pages"] = first if first.endswith(f"-{last}") else f"{first}-{last}".lstrip("-")
+    own_id = taken.pop("id", None)
+    if own_id is None and "pmid" in taken and plan.prefix:
+        own_id = _as_id(taken["pmid"])
+    for name, value in values.items():
+        name = plan.prefix + name
+        taken[f"original_{name}" if name in plan.known or name in taken else name] = value
+    return Assembled(own_id, texts, taken)
+
+
+def _take(ours: str, name: str, values: dict[str, Any]) -> Any:
+    """The value for our field. The original stays behind if it says more than that."""
+    if ours == "id":
+        return _as_id(values.pop(name))
+    if ours not in BIBLIOGRAPHIC:
+        return values.pop(name)
+    if ours == "year":
+        text = as_text(values[name])
+        year = match[0] if (match := _YEAR.search(text)) else ""
+        if text.removesuffix(".0").rstrip("/") == year:
+            del values[name]
+        return year
+    if ours == "doi":
+        texts = as_list(values[name])
+        doi = next((match[0] for text in texts if (match := _DOI.search(text))), "")
+        if doi and all(text.removesuffix(" [doi]").endswith(doi) for text in texts):
+            del values[name]
+        return doi
+    value = values.pop(name)
+    if isinstance(value, list) and ours in ("title", "abstract"):
+        return " ".join(dict.fromkeys(as_list(value)))
+    return as_text(value)
+
+
+def _as_id(value: Any) -> str | int:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if type(value) is int else as_text(value)
+
+
+def as_text(value: Any) -> str:
+    """A field's value as one string."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, list):
+        return "; ".join(as_list(value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def as_list(value: Any) -> list[str]:
+    """A field's values, whether it has none, one or several."""
+    return [
+        text for item in (value if isinstance(value, list) else [value]) if (text := as_text(item))
+    ]

@@ -1,0 +1,123 @@
+"""Merge the records that describe one publication, and keep doubtful pairs apart."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from litscreen.records.duplicates.clustering import cluster
+from litscreen.records.duplicates.merging import merge
+from litscreen.records.duplicates.profile import Profile, profile_of
+from litscreen.records.duplicates.rules import identifies_a_publication
+from litscreen.records.record import BIBLIOGRAPHIC, Record
+from litscreen.records.writing import write_table
+
+__all__ = [
+    "Deduplication",
+    "DoubtfulPair",
+    "deduplicate",
+    "match_existing",
+    "merge",
+    "write_doubtful",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class DoubtfulPair:
+    """Two records that may be one publication. Both are kept."""
+
+    first: Record
+    second: Record
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.first.id} and {self.second.id}, {self.first.title[:70]!r}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Deduplication:
+    records: list[Record]
+    """One for each publication, in the order in which they first appeared."""
+    merged_ids: list[list[str | int]]
+    """For each of `records`, the ids of all that went into it, its own first."""
+    doubtful: list[DoubtfulPair]
+
+
+def deduplicate(records: Sequence[Record]) -> Deduplication:
+    profiles, copies = _distinct_profiles(records)
+    clustering = cluster(profiles)
+    groups = sorted(
+        sorted(index for member in members for index in copies[member])
+        for members in clustering.clusters
+    )
+    merged = [merge([records[index] for index in group]) for group in groups]
+    group_of = {index: number for number, group in enumerate(groups) for index in group}
+    reasons: dict[tuple[int, ...], str] = {}
+    for first, second, reason in clustering.doubtful:
+        pair = sorted(group_of[copies[member][0]] for member in (first, second))
+        reasons.setdefault(tuple(pair), reason)
+    return Deduplication(
+        merged,
+        [[records[index].id for index in group] for group in groups],
+        [DoubtfulPair(merged[a], merged[b], why) for (a, b), why in sorted(reasons.items())],
+    )
+
+
+def match_existing(existing: Sequence[Record], incoming: Sequence[Record]) -> list[int | None]:
+    """For each de-duplicated incoming record, where `existing` has the same publication."""
+    matches = _match_identical(existing, incoming)
+    unmatched = [index for index, match in enumerate(matches) if match is None]
+    if not existing or not unmatched:
+        return matches
+    profiles = [profile_of(r) for r in (*existing, *(incoming[index] for index in unmatched))]
+    for members in cluster(profiles, settled=len(existing)).clusters:
+        known, *others = sorted(members)
+        if known < len(existing):
+            for member in others:
+                matches[unmatched[member - len(existing)]] = known
+    return matches
+
+
+def write_doubtful(path: str | os.PathLike[str], pairs: Sequence[DoubtfulPair]) -> None:
+    """One row a pair, with the two records' fields side by side."""
+    shown = [name for name in ("id", *BIBLIOGRAPHIC) if name != "abstract"]
+    write_table(
+        path,
+        ["reason", *(f"{name}_{side}" for name in shown for side in "12")],
+        (
+            [pair.reason, *(getattr(r, name) for name in shown for r in (pair.first, pair.second))]
+            for pair in pairs
+        ),
+    )
+
+
+def _distinct_profiles(records: Sequence[Record]) -> tuple[list[Profile], list[list[int]]]:
+    """Each profile once, with its records. One that says too little is not pooled."""
+    copies: dict[tuple[Profile, int | None], list[int]] = defaultdict(list)
+    for index, record in enumerate(records):
+        profile = profile_of(record)
+        copies[profile, None if identifies_a_publication(profile) else index].append(index)
+    return [profile for profile, _ in copies], list(copies.values())
+
+
+def _match_identical(existing: Sequence[Record], incoming: Sequence[Record]) -> list[int | None]:
+    """One to one, since two records called "Editorial" may be two publications."""
+    matches: list[int | None] = [None] * len(incoming)
+    free = dict.fromkeys(range(len(existing)))
+    for with_id in (True, False):
+        waiting: dict[Hashable, list[int]] = defaultdict(list)
+        for index in reversed(free):
+            waiting[_content(existing[index], with_id)].append(index)
+        for index, record in enumerate(incoming):
+            if matches[index] is None and (equals := waiting.get(_content(record, with_id))):
+                matches[index] = found = equals.pop()
+                del free[found]
+    return matches
+
+
+def _content(record: Record, with_id: bool) -> Hashable:
+    texts = tuple(getattr(record, name) for name in BIBLIOGRAPHIC)
+    if with_id:
+        return texts, str(record.id), record.fields.get("pmid") and str(record.fields["pmid"])
+    return texts, json.dumps(record.fields, sort_keys=True)

@@ -1,0 +1,73 @@
+"""What every format's parser gives: named values, and notices about the rest of the file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from litscreen.records.limits import MAX_FILE_BYTES, MAX_RECORD_CHARACTERS
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class RawRecord:
+    place: str
+    """Where it starts, such as "line 12"."""
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that was skipped, or that was read in spite of a fault."""
+
+    place: str
+    what: str
+    text: str = ""
+
+
+class FormatError(Exception):
+    """The file cannot be read. `read_files` adds its name."""
+
+    def __init__(self, cause: str, place: str = "") -> None:
+        super().__init__(cause)
+        self.place = place
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Lines with their ends, without a second copy of the text. Only a line feed ends one."""
+    return (match[0] for match in _LINE.finditer(text))
+
+
+def storable(text: str) -> str:
+    """Without the characters that UTF-8 or PostgreSQL cannot hold. Offsets do not move."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def add_value(values: dict[str, Any], name: str, value: str) -> None:
+    """A name that repeats gets a list."""
+    if not value:
+        return
+    if name not in values:
+        values[name] = value
+    elif isinstance(values[name], list):
+        values[name].append(value)
+    else:
+        values[name] = [values[name], value]
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise FormatError(
+            f"it holds more than {MAX_FILE_BYTES // 2**20} MB. Export the search in several parts."
+        )
+
+
+def check_record_size(characters: int, place: str) -> None:
+    if characters > MAX_RECORD_CHARACTERS:
+        raise FormatError(
+            f"this record is longer than {MAX_RECORD_CHARACTERS:,} characters. "
+            "Shorten it, or export the search again without full texts.",
+            place,
+        )
