@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Agreement:
-    both_include: int
-    only_first: int
-    only_second: int
-    both_exclude: int
+    both_include: int = 0
+    only_first: int = 0
+    only_second: int = 0
+    both_exclude: int = 0
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[bool, bool]]) -> "Agreement":

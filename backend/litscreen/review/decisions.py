@@ -52,6 +52,10 @@ class Decision(StrEnum):
             return True
         return False if self is Decision.EXCLUDE else None
 
+    @property
+    def is_open(self) -> bool:
+        return self in (Decision.UNREAD, Decision.AWAITING_SECOND, Decision.CONFLICT)
+
 
 def current_decision(votes: Sequence[Vote], reviewers: int, imported: str | None) -> Decision:
     """Each reviewer's latest vote counts; a person's vote outranks an imported decision."""

@@ -2,9 +2,11 @@
 
 The null hypothesis is that recall is below the target. Each window of the latest decisions is
 treated as a random sample of what was unread when it began, and p is the least over windows.
+
+`found_before` counts includes from before the sequence began. They count towards recall, but no
+window reaches back to them.
 """
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,9 +20,11 @@ LabelSequence = Sequence[int] | NDArray[np.bool_] | NDArray[np.integer]
 """Decisions in screening order. True or 1 is an include."""
 
 
-def p_value(labels_in_order: LabelSequence, pool_size: int, recall: float = 0.95) -> float:
+def p_value(
+    labels_in_order: LabelSequence, pool_size: int, recall: float = 0.95, *, found_before: int = 0
+) -> float:
     """Evidence against "recall is below the target". It is not the chance of a missed study."""
-    windows = _Windows(labels_in_order, pool_size, recall)
+    windows = _Windows(labels_in_order, pool_size, recall, found_before)
     return windows.least_p(len(labels_in_order), len(labels_in_order))
 
 
@@ -34,28 +38,37 @@ def first_stop(
 
 
 def records_to_go(
-    labels_in_order: LabelSequence, pool_size: int, recall: float = 0.95, confidence: float = 0.95
+    labels_in_order: LabelSequence,
+    pool_size: int,
+    recall: float = 0.95,
+    confidence: float = 0.95,
+    *,
+    found_before: int = 0,
+    forecast: LabelSequence = (),
 ) -> int:
-    """How many more records must be read before the test allows a stop, if all are excludes."""
+    """How many more records must be read before the test allows a stop.
+
+    `forecast` holds the decisions expected next. All after them are taken to be excludes.
+    """
     check_target(recall, confidence)
     read = len(labels_in_order)
-    windows = _Windows(labels_in_order, pool_size, recall)
-    return bisect_left(
-        range(read, pool_size),
-        True,
-        key=lambda last: rejects(windows.least_p(read, last), confidence),
-    )
+    labels = np.concatenate([labels_in_order, forecast])
+    windows = _Windows(labels, pool_size, recall, found_before)
+    return (windows.first_rejection(read, pool_size, confidence) or read) - read
 
 
 class _Windows:
     """Of the windows that hold the same includes the longest has the least p, so only those
     that begin at the start or just after an include are looked at."""
 
-    def __init__(self, labels: LabelSequence, pool_size: int, recall: float) -> None:
+    def __init__(
+        self, labels: LabelSequence, pool_size: int, recall: float, found_before: int = 0
+    ) -> None:
         if len(labels) > pool_size:
             raise ScreeningError(f"{len(labels)} decisions do not fit a pool of {pool_size}.")
         self.pool_size = pool_size
         self.recall = recall
+        self.found_before = found_before
         self.starts = np.concatenate([[0], np.flatnonzero(labels) + 1])
         self.log_factorials = gammaln(np.arange(1, pool_size + 2))
 
@@ -66,9 +79,8 @@ class _Windows:
         if first == last:
             return first
         middle = (first + last) // 2
-        return self.first_rejection(first, middle, confidence) or self.first_rejection(
-            middle + 1, last, confidence
-        )
+        early = self.first_rejection(first, middle, confidence)
+        return self.first_rejection(middle + 1, last, confidence) if early is None else early
 
     def least_p(self, first: int, last: int, exact: bool = True) -> float:
         """A lower bound on p after `first` to `last` records; p itself if no include lies between.
@@ -76,7 +88,7 @@ class _Windows:
         Unless `exact`, a value above one half may be given as any other above one half.
         """
         found, found_by_last = np.searchsorted(self.starts, [first, last], side="right") - 1
-        missed = fewest_missed(int(found_by_last), self.recall)
+        missed = fewest_missed(self.found_before + int(found_by_last), self.recall)
         unread = self.pool_size - last
         if missed > unread:
             return 0.0

@@ -1,0 +1,1 @@
+"""The report for the paper: PRISMA diagram, recall curve, methods paragraph and audit file."""

@@ -1,0 +1,37 @@
+"""The templates that the report and the status page share. Every value is escaped."""
+
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from litscreen.review import wording
+from litscreen.review.decisions import Decision
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _printable(value: Any) -> Any:
+    """One control character in a file's name would make the whole SVG unreadable."""
+    return _NOT_XML.sub("\ufffd", value) if type(value) is str else value
+
+
+templates = Environment(
+    loader=PackageLoader("litscreen.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_printable,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals["Decision"] = Decision
+templates.filters.update(
+    number="{:,}".format,
+    count=wording.count,
+    percent=wording.percent,
+    p_text=wording.p_text,
+    kappa_band=wording.kappa_band,
+    rule_name=wording.rule_name,
+    day=wording.day,
+    moment=wording.moment,
+)

@@ -1,0 +1,61 @@
+"""Records that a ranking trained on English abstracts may put last unfairly."""
+
+from dataclasses import dataclass
+
+from litscreen.records.record import Record
+from litscreen.review.decisions import Decision
+from litscreen.review.sequence import is_screened_here
+from litscreen.review.state import Entry, ReviewState
+
+NO_ABSTRACT = "No abstract"
+OTHER_LANGUAGE = "Not in English"
+
+_SHORTEST_ABSTRACT = 60
+"""Anything shorter is a note or a few keywords, which give a ranking as little as no abstract."""
+_ENGLISH_WORDS = (" the ", " of ", " and ", " with ", " to ", " for ", " were ", " that ")
+_FEWEST_PER_CHARACTER = 0.004
+
+
+@dataclass(frozen=True)
+class RiskGroup:
+    name: str
+    records: int
+    unread_task_ids: tuple[int, ...]
+    found_by_ranking: int
+    found_otherwise: int
+
+    @property
+    def ranking_recall(self) -> float | None:
+        """The share of the group's includes that the ranking drew. Known once all are read."""
+        includes = self.found_by_ranking + self.found_otherwise
+        return self.found_by_ranking / includes if includes and not self.unread_task_ids else None
+
+
+def risk_of(record: Record) -> str | None:
+    """The group that a record belongs to, if any.
+
+    A language field would not do: a German paper with an English abstract is ranked fairly.
+    """
+    if len(record.abstract.strip()) < _SHORTEST_ABSTRACT:
+        return NO_ABSTRACT
+    text = record.abstract.lower()
+    missing = _FEWEST_PER_CHARACTER * len(text)
+    for word in _ENGLISH_WORDS:
+        missing -= text.count(word)
+        if missing <= 0:
+            return None
+    return OTHER_LANGUAGE
+
+
+def risk_groups(state: ReviewState) -> tuple[RiskGroup, ...]:
+    members: dict[str, list[Entry]] = {NO_ABSTRACT: [], OTHER_LANGUAGE: []}
+    for entry in filter(is_screened_here, state.entries):
+        if name := risk_of(entry.record):
+            members[name].append(entry)
+    return tuple(_group(name, entries) for name, entries in members.items() if entries)
+
+
+def _group(name: str, entries: list[Entry]) -> RiskGroup:
+    unread = tuple(entry.task_id for entry in entries if entry.decision is Decision.UNREAD)
+    drawn = [entry.drawn for entry in entries if entry.decision.label]
+    return RiskGroup(name, len(entries), unread, sum(drawn), len(drawn) - sum(drawn))

@@ -1,0 +1,125 @@
+"""The random check of the unread records: its draw, and what its decisions show."""
+
+import random
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from litscreen.review.decisions import Decision
+from litscreen.review.sequence import criteria_changed_at, first_voted_at, is_screened_here
+from litscreen.review.state import Event, ReviewState
+from litscreen.review.wording import day
+from screeners.errors import ScreeningError
+from screeners.stopping import recall_bound, sample_size
+
+EVENT = "random_check"
+
+
+@dataclass(frozen=True)
+class RandomCheck:
+    drawn_at: datetime
+    seed: int
+    unread_at_draw: int
+    found_at_draw: int
+    size: int
+    decided: int
+    includes: int
+    confidence: float
+    recall_bound: float | None
+    """None until every record of the sample is decided."""
+    outdated: bool
+    """Records were added or the criteria changed after the draw."""
+
+    def points_below(self, recall: float) -> bool:
+        """Whether the sample's includes, scaled to all unread records, put recall below this."""
+        if not self.includes:
+            return False
+        all_includes = self.found_at_draw + self.includes * self.unread_at_draw / self.size
+        return self.found_at_draw + self.includes < recall * all_includes
+
+
+def planned_size(state: ReviewState, size: int | None = None) -> int:
+    """`size`, or else the smallest that shows the recall target if the sample holds no include.
+
+    Raises if no check can be drawn now.
+    """
+    if earlier := _event(state):
+        raise ScreeningError(
+            f"The random check was drawn on {day(earlier.at)}. It can be drawn only once: "
+            "drawing until a sample passes would void its confidence."
+        )
+    unread, found, settings = len(_unread(state)), _found(state), state.settings
+    if not unread:
+        raise ScreeningError("No record is unread, so there is nothing to check.")
+    if not found:
+        raise ScreeningError("A random check can be drawn once an include has been found.")
+    if size is None:
+        return max(1, sample_size(unread, found, settings.recall, settings.confidence))
+    if not 1 <= size <= unread:
+        raise ScreeningError(
+            f"Choose a sample size from 1 to {unread:,}, the number of unread records."
+        )
+    return size
+
+
+def draw(state: ReviewState, seed: int, size: int | None = None) -> dict[str, Any]:
+    """The detail of the event that fixes the sample."""
+    size, unread = planned_size(state, size), _unread(state)
+    return {
+        "seed": seed,
+        "task_ids": random.Random(seed).sample(unread, size),
+        "unread": len(unread),
+        "found": _found(state),
+        "confidence": state.settings.confidence,
+    }
+
+
+def random_check(state: ReviewState) -> RandomCheck | None:
+    event = _event(state)
+    if event is None:
+        return None
+    detail = event.detail
+    sampled = sampled_task_ids(state)
+    sample = [entry.decision for entry in state.entries if entry.task_id in sampled]
+    includes = sum(bool(decision.label) for decision in sample)
+    decided = sum(not decision.is_open for decision in sample)
+    # An include that was taken back since must not prop up the bound.
+    found = min(detail["found"], _found(state, before=event.at))
+    bound = None
+    if decided == len(sample):
+        bound = recall_bound(detail["unread"], found, decided, includes, detail["confidence"])
+    changed_at = criteria_changed_at(state)
+    outdated = bool(changed_at and changed_at > event.at) or any(
+        entry.added_at and entry.added_at > event.at and entry.decision is Decision.UNREAD
+        for entry in state.entries
+    )
+    return RandomCheck(
+        drawn_at=event.at,
+        seed=detail["seed"],
+        unread_at_draw=detail["unread"],
+        found_at_draw=found,
+        size=len(sample),
+        decided=decided,
+        includes=includes,
+        confidence=detail["confidence"],
+        recall_bound=bound,
+        outdated=outdated,
+    )
+
+
+def sampled_task_ids(state: ReviewState) -> set[int]:
+    event = _event(state)
+    return set(event.detail["task_ids"]) if event else set()
+
+
+def _event(state: ReviewState) -> Event | None:
+    return next((event for event in state.events if event.kind == EVENT), None)
+
+
+def _unread(state: ReviewState) -> list[int]:
+    return sorted(entry.task_id for entry in state.entries if entry.decision is Decision.UNREAD)
+
+
+def _found(state: ReviewState, before: datetime | None = None) -> int:
+    includes = (e for e in state.entries if e.decision.label and is_screened_here(e))
+    return sum(before is None or (first_voted_at(e) or before) <= before for e in includes)

@@ -1,0 +1,88 @@
+"""All that the status page, the terminal and the report say about a review, worked out once."""
+
+from collections import Counter
+from dataclasses import astuple, dataclass
+
+from litscreen.review.at_risk import RiskGroup, risk_groups
+from litscreen.review.decisions import Decision
+from litscreen.review.prisma import Prisma, exclusion_reasons, prisma_counts
+from litscreen.review.random_check import RandomCheck, random_check
+from litscreen.review.reviewers import (
+    PairAgreement,
+    count_skipped,
+    doubted_excludes,
+    pair_agreements,
+)
+from litscreen.review.sequence import in_screening_order, is_screened_here
+from litscreen.review.state import Entry, ReviewState
+from litscreen.review.verdict import Status, Verdict, verdict
+from screeners.agreement import Agreement
+
+
+@dataclass(frozen=True)
+class RecallCurve:
+    """The records decided in this project, in order. Imported and duplicate ones are left out."""
+
+    records: int
+    read: int
+    includes_at: tuple[int, ...]
+    """How many records had been read when each include was found."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    state: ReviewState
+    decisions: Counter[Decision]
+    verdict: Verdict
+    curve: RecallCurve
+    risk_groups: tuple[RiskGroup, ...]
+    random_check: RandomCheck | None
+    agreements: tuple[PairAgreement, ...]
+    skipped: int
+    doubted: tuple[Entry, ...]
+    prisma: Prisma
+    reasons: dict[str, int]
+
+    @property
+    def decided(self) -> int:
+        return sum(n for decision, n in self.decisions.items() if not decision.is_open)
+
+    @property
+    def agreement(self) -> Agreement:
+        """Over all pairs of reviewers."""
+        cells = zip(*(astuple(pair.agreement) for pair in self.agreements), strict=True)
+        return Agreement(*map(sum, cells))
+
+    @property
+    def at_risk(self) -> list[int]:
+        """The tasks of the unread records that the ranking may misjudge."""
+        return [task for group in self.risk_groups for task in group.unread_task_ids]
+
+    @property
+    def finished(self) -> bool:
+        return self.verdict.status in (Status.STOPPED, Status.COMPLETE)
+
+
+def summarise(state: ReviewState) -> Summary:
+    groups, check = risk_groups(state), random_check(state)
+    result = verdict(state, groups, check)
+    return Summary(
+        state=state,
+        decisions=Counter(entry.decision for entry in state.entries),
+        verdict=result,
+        curve=_recall_curve(state),
+        risk_groups=groups,
+        random_check=check,
+        agreements=pair_agreements(state),
+        skipped=count_skipped(state),
+        doubted=doubted_excludes(state),
+        prisma=prisma_counts(state, stopped=result.status is Status.STOPPED),
+        reasons=exclusion_reasons(state),
+    )
+
+
+def _recall_curve(state: ReviewState) -> RecallCurve:
+    entries = list(filter(is_screened_here, state.entries))
+    decided = in_screening_order(entry for entry in entries if not entry.decision.is_open)
+    includes_at = (read for read, (_, entry) in enumerate(decided, 1) if entry.decision.label)
+    return RecallCurve(len(entries), len(decided), tuple(includes_at))

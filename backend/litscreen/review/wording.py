@@ -1,0 +1,47 @@
+"""Numbers as a reader expects them, the same on the page, in the terminal and in the report."""
+
+import math
+from datetime import UTC, datetime
+
+from litscreen.review.settings import ProjectSettings
+
+RULE_NAMES = {"test": "statistical test", "estimate": "empirical rule"}
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that a bound or a progress figure is never overstated."""
+    return f"{math.floor(share * 1000 + 1e-6) / 10:g}%"
+
+
+def roughly(number: float) -> int:
+    """Two significant figures."""
+    return round(float(f"{number:.2g}"))
+
+
+def p_text(p: float) -> str:
+    """Rounded down, so that a p just under the threshold does not print as the threshold."""
+    return "p < 0.001" if p < 0.001 else f"p = {math.floor(p * 1000 + 1e-6) / 1000:.3f}"
+
+
+def rule_name(settings: ProjectSettings) -> str:
+    return RULE_NAMES[settings.stopping_rule]
+
+
+def kappa_band(kappa: float) -> str:
+    """The customary words of Landis and Koch (1977)."""
+    bands = [(0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair")]
+    lowest = "slight" if kappa >= 0 else "poor"
+    return next((word for above, word in bands if kappa > above), lowest)
+
+
+def day(at: datetime) -> str:
+    at = at.astimezone(UTC)
+    return f"{at.day} {at:%B %Y}"
+
+
+def moment(at: datetime) -> str:
+    return f"{day(at)}, {at.astimezone(UTC):%H:%M} UTC"
