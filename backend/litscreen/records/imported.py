@@ -55,7 +55,7 @@ _MAY_HOLD_DECISION = re.compile("notes$|keywords$|RN$|litscreen|asreview|include
 def take_decision(
     fields: dict[str, Any], place: str, label_column: str | None = None
 ) -> ImportedDecision | None:
-    """Remove the decision from `fields` and return it. A column that the user names outranks all."""
+    """Remove the decision from `fields` and return it. A column that the user names comes first."""
     decision = None
     if any(map(_MAY_HOLD_DECISION.match, fields)):
         decision = _take_exported(fields, place)

@@ -58,7 +58,7 @@ class FileSummary:
                     ", line", ","
                 )
             if rest:
-                yield f"and {len(rest):,} more of the same, from {rest[0].place} to {rest[-1].place}"
+                yield f"and {len(rest):,} more of these, from {rest[0].place} to {rest[-1].place}"
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ def _check_holds_text(records: list[Record], notices: list[Notice]) -> None:
         prose = [name for name, value in records[0].fields.items() if " " in str(value)]
         if prose:
             raise FormatError(
-                f"no record has a title or an abstract, but there is text in {', '.join(prose[:10])}. "
+                f"no record has a title or abstract, but text is in {', '.join(prose[:10])}. "
                 "Name those fields title and abstract."
             )
 

@@ -20,7 +20,8 @@ BIBLIOGRAPHIC = (
 """The text attributes of a record, in the order in which they are written."""
 
 _NO_ABSTRACT = re.compile(
-    r"\W*+(?:(?:no abstract(?: is)?(?: available)?|(?:abstract )?(?:not |un)available|n/?a|none)\W*+)?",
+    r"\W*+(?:(?:no abstract(?: is)?(?: available)?|(?:abstract )?(?:not |un)available"
+    r"|n/?a|none)\W*+)?",
     re.IGNORECASE,
 )
 

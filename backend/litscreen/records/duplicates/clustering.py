@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from litscreen.records.duplicates.profile import Profile
+from litscreen.records.duplicates.profile import Profile, words
 from litscreen.records.duplicates.rules import Verdict, compare, contradict
 
 _NEIGHBOURS = 12
@@ -23,12 +23,12 @@ def _block_keys(p: Profile) -> Iterator[Hashable]:
         yield "doi", p.doi
     if p.pmid:
         yield "pmid", p.pmid
-    if p.volume and p.first_page > 1:
-        yield "place", p.volume, p.first_page
+    if p.first_page > 1 and (p.volume or p.page_count):
+        yield "place", p.year, p.first_page, p.last_page if p.page_count > 1 else p.volume
     if p.authors and title:
         yield "author", p.authors[0].partition(" ")[0], p.year, title[:4]
-    if len(p.abstract) >= 100:
-        yield "abstract", p.abstract[:100]
+    if p.abstract:
+        yield "abstract", "".join(words(p.abstract[:150]))[:80]
 
 
 def _candidate_pairs(profiles: Sequence[Profile]) -> set[tuple[int, int]]:

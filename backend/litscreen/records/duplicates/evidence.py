@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
+from rapidfuzz.utils import default_process
 
 from litscreen.records.duplicates.profile import Profile
 
@@ -20,16 +21,19 @@ _DIGITS = dict(
         strict=True,
     )
 )
+_ABSTRACT_COMPARED = 3000
 _SMALL_WORDS = {"a", "an", "the", "and", "of", "in", "on", "for", "to", "s", "r", "tm"}
 
 
 class Titles(IntEnum):
     UNLIKE = 0
-    ALIKE = 1
+    RELATED = 1
+    """As close as two translations of one title."""
+    ALIKE = 2
     """Close, but a word or number differs, as between companion papers."""
-    EXTENDED = 2
+    EXTENDED = 3
     """One adds a subtitle, a translation or a note to the other."""
-    SAME = 3
+    SAME = 4
     """Apart from spelling."""
 
 
@@ -41,8 +45,8 @@ def compare_titles(a: str, b: str) -> Titles:
         return Titles.SAME
     shorter, longer = sorted((packed_a, packed_b), key=len)
     contained = len(shorter) >= 8 and (longer.startswith(shorter) or longer.endswith(shorter))
-    if not contained and fuzz.ratio(packed_a, packed_b) < 80:
-        return Titles.UNLIKE
+    if not contained and (similarity := fuzz.ratio(packed_a, packed_b)) < 80:
+        return Titles.RELATED if similarity >= 60 else Titles.UNLIKE
     if _NOTICE.findall(a) != _NOTICE.findall(b):
         return Titles.ALIKE
     if _differ_in_spelling_only(a.split(), b.split()):
@@ -69,9 +73,9 @@ def _same_words(a: list[str], b: list[str]) -> bool:
     left, right = "".join(a), "".join(b)
     if _NUMERAL.findall(left) != _NUMERAL.findall(right) or min(len(left), len(right)) < 4:
         return False
-    # Prefixes carry meaning: "male" and "female", "hypo" and "hyper", "able" and "unable".
+    # Prefixes carry meaning: "hypo" and "hyper", "typical" and "atypical".
     distance = Indel.distance(left, right)
-    return distance == 1 or (distance == 2 and left[:5] == right[:5])
+    return (distance == 1 and left[0] == right[0]) or (distance == 2 and left[:5] == right[:5])
 
 
 def authors_agree(a: Profile, b: Profile) -> bool | None:
@@ -80,8 +84,9 @@ def authors_agree(a: Profile, b: Profile) -> bool | None:
     fewer, more = sorted((a.authors, b.authors), key=len)
     others = {word for name in more for word in name.split()}
     others |= {name.replace(" ", "") for name in more}
-    found = sum(_is_among(name, others) for name in fewer)
-    return found * 2 > len(fewer)
+    found = [_is_among(name, others) for name in fewer]
+    # The first author counts twice.
+    return (sum(found) + found[0]) * 2 > len(found) + 1
 
 
 def _is_among(name: str, others: set[str]) -> bool:
@@ -97,6 +102,8 @@ def journals_agree(a: Profile, b: Profile) -> bool | None:
     if fuzz.ratio(a.journal.replace(" ", ""), b.journal.replace(" ", "")) >= 95:
         return True
     shorter, longer = sorted((a.journal.split(), b.journal.split()), key=lambda w: len("".join(w)))
+    if len(shorter) >= 4 and len(set(shorter) - set(longer)) <= 1 and "conference" in shorter:
+        return True
     if len(shorter) == 1 and shorter[0] == "".join(word[0] for word in longer):
         return True
     remaining = iter(longer)
@@ -112,21 +119,33 @@ def _abbreviates(a: str, b: str) -> bool:
     return short[0] == long[0] and all(letter in letters for letter in short)
 
 
-def abstracts_agree(a: Profile, b: Profile) -> bool | None:
-    if min(len(a.abstract), len(b.abstract)) < 100:
+def abstract_similarity(a: Profile, b: Profile) -> float | None:
+    """From 0 to 100, over the length of the shorter: databases cut abstracts and add notices."""
+    if not a.abstract or not b.abstract:
         return None
-    length = min(len(a.abstract), len(b.abstract))
-    similarity = fuzz.ratio(a.abstract[:length], b.abstract[:length])
-    return True if similarity >= 90 else False if similarity < 70 else None
+    left, right = (
+        default_process(p.abstract[:_ABSTRACT_COMPARED]).replace(" ", "") for p in (a, b)
+    )
+    length = min(len(left), len(right))
+    return fuzz.ratio(left[:length], right[:length]) if length else None
 
 
 def pages_agree(a: Profile, b: Profile) -> bool | None:
     if not a.first_page or not b.first_page:
         return None
-    if a.first_page == b.first_page:
-        return True
+    if 1 not in (a.first_page, b.first_page) or a.in_supplement or b.in_supplement:
+        return a.first_page == b.first_page
     # An article that is numbered, not paged, is listed as 1-14 by some databases.
-    return None if 1 in (a.first_page, b.first_page) else False
+    return (
+        True
+        if a.page_count > 1 and (a.first_page, a.last_page) == (b.first_page, b.last_page)
+        else None
+    )
+
+
+def identifiers_agree(a: Profile, b: Profile) -> bool | None:
+    pmid = equal(a.pmid, b.pmid)
+    return equal(a.doi, b.doi) if pmid is None else pmid
 
 
 def equal(a: str | int, b: str | int) -> bool | None:

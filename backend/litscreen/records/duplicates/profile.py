@@ -13,6 +13,7 @@ from litscreen.records.record import Record
 _LONGEST = 600
 """Characters of a field that are compared, so that one huge record costs no more than another."""
 _AUTHORS_COMPARED = 12
+_SHORTEST_ABSTRACT = 100
 
 _MARKUP = re.compile(r"</?(?:i|b|u|em|sub|sup|inf|scp|italic|bold|p|span)>", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -22,36 +23,45 @@ _SPELT_OUT = str.maketrans(
     | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "™": "", "®": ""}
 )
 _TITLE_NOTE = re.compile(
-    r"\s*[\[(](?:review|\d+ refs|in \w+|article in \w+|(?:structured|provisional) abstract"
-    r"|see comments?|references|\w+(?:ish|ese|ian)|french|german|dutch|czech|korean|hebrew|greek)[\])]\.?"
-    r"|\.?\s*\[(?:erratum (?:appears )?in|published erratum|retraction in|comment in)[^\]]*\]?",
+    r"[\[(](?:review|\d+ refs|(?:article )?in \w+|(?:structured|provisional) abstract|references"
+    r"|(?:published )?erratum (?:appears )?in[^\]]*|(?:retraction|comment) in[^\]]*)[\])]"
+    r"|\[(?:abstract[^\]]*|see comments?|letter|comment|editorial"
+    r"|\w+(?:ish|ese|ian)|french|german|dutch|czech|korean|hebrew|greek)\]",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+")
-_PAGES = re.compile(r"([a-z]*)0*(\d+)[a-z]?(?:\s*[-‐–—]+\s*[a-z]*(\d+))?")
-_JOURNAL_TAIL = re.compile(r" : .*| = .*|\(.*?\)|\[.*?\]|\. conference:.*", re.IGNORECASE)
-_JOURNAL_FILLERS = {"of", "the", "and", "for", "in", "on", "de", "la", "et", "und", "fur", "amp"}
+_PAGES = re.compile(r"([a-z]*)0*(\d{1,12})[a-z]?(?:\s*[-‐–—]+\s*[a-z]*(\d{1,12}))?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_JOURNAL_TAIL = re.compile(r" : .*| = .*|\([^()]*\)|\[[^\[\]]*\]|\. conference\b.*", re.IGNORECASE)
+_JOURNAL_FILLER = re.compile(
+    r"of|the|and|for|in|on|de|la|et|und|fur|proc|proceedings|annual|\d+(?:st|nd|rd|th)?|\w+teenth"
+)
 _NAME_FILLERS = {"jr", "sr", "et", "al", "anonymous", "anon", "unknown", "null", "authorship"}
-_MEETING = re.compile(r"conference abstract|meeting abstract|\bsuppl", re.IGNORECASE)
+_MEETING = re.compile(r"conference abstract|meeting abstract|\bsuppl|\. conference", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Profile:
     title: str
-    """Lower-case words with one space between them, as are the abstract and the journal."""
+    """Lower-case words with one space between them, as is the journal."""
+    translated: bool
     abstract: str
+    """As it came, since few abstracts are ever compared. Empty if too short to tell by."""
     authors: tuple[str, ...]
     """For each author, the words of the name that are not initials."""
     year: int
     journal: str
     volume: str
     issue: str
-    page_prefix: str
     first_page: int
     last_page: int
+    in_supplement: bool
     doi: str
     pmid: str
-    meeting_abstract: bool
+
+    @property
+    def page_count(self) -> int:
+        return max(self.last_page - self.first_page + 1, 0) if self.first_page else 0
 
 
 def words(text: str) -> list[str]:
@@ -66,24 +76,26 @@ def words(text: str) -> list[str]:
 
 
 def profile_of(record: Record) -> Profile:
-    prefix, first_page, last_page = _pages(record.pages[:_LONGEST])
-    kind = f"{as_text(record.fields.get('type'))} {record.volume} {record.issue}"
+    prefix, first_page, last_page = _pages(record.pages[:_LONGEST].lower())
+    kind = f"{as_text(record.fields.get('type'))} {record.volume} {record.issue} {record.journal}"
     journal = words(_JOURNAL_TAIL.sub("", record.journal[:_LONGEST]))
-    pmid = as_text(record.fields.get("pmid"))
+    pmid, year = as_text(record.fields.get("pmid")), _first_number(record.year)
+    volume = _first_number(record.volume)
     return Profile(
-        title=" ".join(words(_TITLE_NOTE.sub("", record.title[:_LONGEST]))),
-        abstract=" ".join(words(record.abstract[:_LONGEST])) if record.has_abstract else "",
+        title=" ".join(words(_TITLE_NOTE.sub(" ", record.title[:_LONGEST]))),
+        translated=record.title.startswith(("[", '"[')),
+        abstract=record.abstract if len(record.abstract) >= _SHORTEST_ABSTRACT else "",
         authors=_authors(record.authors[:_LONGEST]),
-        year=int(_first_number(record.year) or 0),
-        journal=" ".join(word for word in journal if word not in _JOURNAL_FILLERS),
-        volume=_first_number(record.volume),
+        year=int(year or 0),
+        journal=" ".join(word for word in journal if not _JOURNAL_FILLER.fullmatch(word)),
+        # Some databases put the year where a volume has no number.
+        volume="" if volume == year else volume,
         issue=_first_number(record.issue),
-        page_prefix=prefix,
         first_page=first_page,
         last_page=last_page,
+        in_supplement=prefix in ("s", "a", "p", "i", "ii", "iii") or bool(_MEETING.search(kind)),
         doi=_doi(record.doi),
         pmid=pmid.lstrip("0") if pmid.isdecimal() else "",
-        meeting_abstract=bool(_MEETING.search(kind)),
     )
 
 
@@ -98,9 +110,13 @@ def _doi(doi: str) -> str:
 
 
 def _pages(pages: str) -> tuple[str, int, int]:
-    match = _PAGES.search(pages.lower())
+    match = _PAGES.search(pages)
     if not match:
         return "", 0, 0
+    if month := next((part for part in pages.split("-") if part in _MONTHS), None):
+        # Excel turns pages 1-9 into 01-Sep or 09-Jan.
+        numbers = int(match[2]), _MONTHS.index(month) + 1
+        return "", min(numbers), max(numbers)
     prefix, first, last = match[1], match[2], match[3] or ""
     # PubMed shortens 1627-1651 to 1627-51.
     last = first[: max(len(first) - len(last), 0)] + last if last else "0"
@@ -109,7 +125,7 @@ def _pages(pages: str) -> tuple[str, int, int]:
 
 def _authors(authors: str) -> tuple[str, ...]:
     names = (
-        " ".join(word for word in words(name) if _is_name(word))
+        " ".join(word for word in words(name.replace("?", "")) if _is_name(word))
         for name in split_authors(authors)[:_AUTHORS_COMPARED]
     )
     return tuple(name for name in names if name)

@@ -4,22 +4,34 @@ A wrong merge loses a study and a missed one costs a second reading, so a merge 
 from independent fields and a conflict needs strong evidence to outweigh it.
 """
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 
 from litscreen.records.duplicates.evidence import (
     Titles,
-    abstracts_agree,
+    abstract_similarity,
     authors_agree,
     compare_titles,
     equal,
+    identifiers_agree,
     journals_agree,
     pages_agree,
 )
 from litscreen.records.duplicates.profile import Profile
 
 _DISTINCTIVE_TITLE = 30
-"""Characters. Shorter titles, such as "Editorial" or "Pleural effusion", recur."""
+"""Characters. Shorter titles, such as "Pleural effusion", recur."""
+_COLUMN = re.compile(
+    r"\b(?:editor(?:s|ial)?|foreword|preface|this issue|abstracts|in brief|news|book reviews?"
+    r"|reply|correspondence|errat(?:um|a)|corrections?|contents|introduction|not available)\b"
+)
+_LONGEST_COLUMN_TITLE = 60
+_ARTICLE_PAGES = 3
+"""So many pages hold one article. One or two may hold several letters or meeting abstracts."""
+_PUBLISHER_PREFIX = 10
+"""Letters and digits of a DOI that name its publisher and journal."""
+_FIELDS = ("identifier", "authors", "year", "journal", "volume", "issue", "pages", "abstract")
 
 
 class Verdict(IntEnum):
@@ -36,166 +48,206 @@ class Comparison:
     reason: str = ""
 
 
-UNRELATED = Comparison(Verdict.UNRELATED)
-
-
-@dataclass(frozen=True, slots=True)
-class _Evidence:
-    titles: Titles
-    distinctive: bool
-    years_apart: int
-    identifier: bool | None
-    authors: bool | None
-    year: bool | None
-    journal: bool | None
-    volume: bool | None
-    issue: bool | None
-    pages: bool | None
-    abstract: bool | None
-
-    def fields(self, outcome: bool) -> list[str]:
-        return [name for field, name in _FIELD_NAMES.items() if getattr(self, field) is outcome]
-
-
-_FIELD_NAMES = {
-    "identifier": "DOI or PMID",
-    "authors": "authors",
-    "year": "year",
-    "journal": "journal",
-    "volume": "volume",
-    "issue": "issue",
-    "pages": "pages",
-    "abstract": "abstract",
-}
+_UNRELATED = Comparison(Verdict.UNRELATED)
 
 
 def compare(a: Profile, b: Profile) -> Comparison:
     titles = compare_titles(a.title, b.title)
-    same_article_pages = _same_article_pages(a, b)
-    if titles is Titles.UNLIKE and not (
-        same_article_pages or _identifiers_agree(a, b) or equal(a.abstract, b.abstract)
+    if titles < Titles.ALIKE and not (
+        identifiers_agree(a, b) or pages_agree(a, b) or equal(a.abstract[:100], b.abstract[:100])
     ):
-        return UNRELATED
-    evidence = _Evidence(
-        titles,
-        distinctive=min(len(a.title), len(b.title)) >= _DISTINCTIVE_TITLE,
-        years_apart=abs(a.year - b.year) if a.year and b.year else 0,
-        identifier=_identifiers_agree(a, b),
-        authors=authors_agree(a, b),
-        year=equal(a.year, b.year),
-        journal=journals_agree(a, b),
-        volume=equal(a.volume, b.volume),
-        issue=equal(a.issue, b.issue),
-        pages=pages_agree(a, b),
-        abstract=abstracts_agree(a, b),
-    )
-    if _is_same(a, b, evidence, same_article_pages):
-        support = len(evidence.fields(True)) - len(evidence.fields(False))
-        return Comparison(Verdict.SAME, titles + support + 2 * bool(evidence.identifier))
-    if _is_doubtful(a, b, evidence):
-        return Comparison(Verdict.DOUBTFUL, reason=_reason(evidence))
-    return UNRELATED
+        return _UNRELATED
+    pair = _Pair(a, b, titles)
+    if pair.is_same():
+        support = len(pair.fields(True)) - len(pair.fields(False)) + 2 * bool(pair.identifier)
+        return Comparison(Verdict.SAME, titles + support)
+    return Comparison(Verdict.DOUBTFUL, reason=pair.reason()) if pair.is_doubtful() else _UNRELATED
 
 
 def identifies_a_publication(profile: Profile) -> bool:
     """Whether records that share this whole profile are surely one publication."""
-    return len(profile.title) >= _DISTINCTIVE_TITLE or (
-        compare(profile, profile).verdict is Verdict.SAME
-    )
+    return _is_distinctive(profile.title) or compare(profile, profile).verdict is Verdict.SAME
 
 
 def contradict(a: Profile, b: Profile) -> bool:
     """Whether a third record that resembles both must still not join them."""
-    conflicts = (
-        _identifiers_agree(a, b),
-        equal(a.volume, b.volume),
-        pages_agree(a, b),
-        equal(a.year, b.year),
-        journals_agree(a, b),
-        authors_agree(a, b),
-    ).count(False)
-    if _identifiers_agree(a, b) is False or compare_titles(a.title, b.title) is Titles.ALIKE:
-        conflicts += 1
-    return conflicts > 0 and compare(a, b).verdict is not Verdict.SAME
-
-
-def _identifiers_agree(a: Profile, b: Profile) -> bool | None:
-    pmid = equal(a.pmid, b.pmid)
-    return equal(a.doi, b.doi) if pmid is None else pmid
-
-
-def _same_article_pages(a: Profile, b: Profile) -> bool:
-    """Three pages or more of one volume hold one article; a single page may hold several."""
-    return (
-        a.first_page > 1
-        and a.last_page >= a.first_page + 2
-        and (a.first_page, a.last_page, a.year) == (b.first_page, b.last_page, b.year)
-        and bool(equal(a.volume, b.volume))
-    )
-
-
-def _is_same(a: Profile, b: Profile, e: _Evidence, same_article_pages: bool) -> bool:
-    if e.identifier:
-        return _same_under_one_identifier(a, b, e, same_article_pages)
-    if e.authors is False or e.years_apart > 1:
+    pair = _Pair(a, b, compare_titles(a.title, b.title))
+    if pair.is_same():
         return False
-    if e.identifier is False:
-        # A publication can have two DOIs, such as its publisher's and an archive's.
-        return bool(e.titles is Titles.SAME and e.authors and e.journal and same_article_pages)
-    if same_article_pages and e.authors and (e.journal or e.titles >= Titles.ALIKE):
-        return True
-    if e.titles < Titles.EXTENDED:
-        return False
-    if e.volume and e.pages and a.first_page > 1:
-        if e.titles is Titles.SAME:
-            return bool(e.distinctive or (e.authors and e.issue is not False))
-        return bool(e.authors and e.journal and e.abstract is not False)
-    return e.titles is Titles.SAME and _same_without_a_place(a, b, e)
+    # Wording may differ between copies of one article, but not between abstracts on one page.
+    if pair.titles < Titles.EXTENDED and a.title and b.title:
+        return not (pair.pages and max(a.page_count, b.page_count) >= _ARTICLE_PAGES)
+    conflicts = set(pair.fields(False))
+    return bool(conflicts - {"volume", "issue", "journal", "abstract"} if pair.pages else conflicts)
 
 
-def _same_under_one_identifier(a: Profile, b: Profile, e: _Evidence, same_pages: bool) -> bool:
-    """A meeting's abstracts often share their supplement's DOI, so a DOI is not enough."""
-    if equal(a.pmid, b.pmid) and (e.titles > Titles.UNLIKE or e.authors):
-        return True
-    if not a.title or not b.title:
-        return e.authors is not False and e.pages is not False and e.abstract is not False
-    if e.titles is Titles.SAME:
-        return e.distinctive or e.authors is not False
-    if e.authors is False or e.pages is False:
-        return False
-    if e.titles is Titles.EXTENDED or same_pages:
-        return True
-    in_supplement = a.meeting_abstract or b.meeting_abstract or a.page_prefix or b.page_prefix
-    return bool(e.authors and e.abstract and not in_supplement)
+def _is_column(title: str) -> bool:
+    return len(title) <= _LONGEST_COLUMN_TITLE and bool(_COLUMN.search(title))
 
 
-def _same_without_a_place(a: Profile, b: Profile, e: _Evidence) -> bool:
-    """The same title, where volume and pages are not both there to confirm it."""
-    if False in (e.journal, e.volume, e.issue, e.pages):
-        return False
-    if e.year is False:
-        # Online one year and in print the next.
-        return bool(e.distinctive and e.authors and e.journal and e.abstract is not False)
-    if e.abstract:
-        return True
-    if e.distinctive:
-        return bool(e.authors and (e.year or e.journal)) or bool(e.year and e.journal)
-    return bool(e.authors and e.year and e.journal)
+def _is_distinctive(title: str) -> bool:
+    # A Chinese, Japanese or Korean character says as much as three letters.
+    return len(title.encode()) >= _DISTINCTIVE_TITLE and not _is_column(title)
 
 
-def _is_doubtful(a: Profile, b: Profile, e: _Evidence) -> bool:
-    if e.titles is Titles.UNLIKE:
-        return bool(e.abstract or (e.identifier and e.authors))
-    if e.titles is Titles.SAME and e.distinctive:
-        return e.authors is not False or e.years_apart <= 1
-    return bool(e.authors or e.abstract or (e.distinctive and e.titles is Titles.EXTENDED))
+class _Pair:
+    """What two records agree on. For each field, True agrees, False conflicts, None cannot tell."""
 
+    def __init__(self, a: Profile, b: Profile, titles: Titles) -> None:
+        self.a, self.b, self.titles = a, b, titles
+        self.distinctive = _is_distinctive(a.title) and _is_distinctive(b.title)
+        self.years_apart = abs(a.year - b.year) if a.year and b.year else 0
+        self.identifier = identifiers_agree(a, b)
+        self.authors = authors_agree(a, b)
+        self.year = equal(a.year, b.year)
+        self.journal = journals_agree(a, b)
+        self.volume = equal(a.volume, b.volume)
+        self.issue = equal(a.issue, b.issue)
+        self.pages = pages_agree(a, b)
+        similarity = abstract_similarity(a, b)
+        self.abstract = None if similarity is None or 80 <= similarity < 90 else similarity >= 90
+        self.identical_abstract = similarity is not None and similarity >= 98
+        self.article_pages = bool(
+            self.pages
+            and min(a.page_count, b.page_count) >= _ARTICLE_PAGES
+            and abs(a.last_page - b.last_page) <= 1
+        )
 
-def _reason(e: _Evidence) -> str:
-    titles = {Titles.SAME: "same title", Titles.UNLIKE: "different titles"}
-    parts = [titles.get(e.titles, "similar titles")]
-    if agreeing := e.fields(True):
-        parts.append(f"same {', '.join(agreeing)}")
-    differing = e.fields(False)
-    parts.append(f"different {', '.join(differing)}" if differing else "too little else to be sure")
-    return "; ".join(parts)
+    def fields(self, outcome: bool) -> list[str]:
+        return [name for name in _FIELDS if getattr(self, name) is outcome]
+
+    def is_same(self) -> bool:
+        if self.identifier:
+            return self._same_under_one_identifier()
+        if self.authors is False or self.years_apart > 1:
+            return False
+        if self.identifier is False:
+            return self._same_under_two_dois()
+        if self.titles < Titles.EXTENDED:
+            return self._same_under_another_title()
+        return self._same_at_one_place() if self.pages else self._same_without_a_place()
+
+    def _same_under_one_identifier(self) -> bool:
+        """A meeting's abstracts often share their supplement's DOI, so a DOI is not enough."""
+        if equal(self.a.pmid, self.b.pmid) and (self.titles >= Titles.ALIKE or self.authors):
+            return True
+        if not self.a.title or not self.b.title:
+            shared = self.a.in_supplement or self.b.in_supplement
+            return bool(self.abstract) or not (shared or self.fields(False))
+        if self.titles is Titles.SAME and self.distinctive:
+            # Letters on one article share its title, and in some journals a DOI.
+            return self.authors is not False or bool(self.abstract or self.article_pages)
+        if self.authors is False or self.pages is False:
+            return False
+        if self.titles >= Titles.EXTENDED:
+            return bool(self.authors or self.titles is Titles.SAME or self.abstract)
+        return self.article_pages or bool(self.authors and self.identical_abstract)
+
+    def _same_under_two_dois(self) -> bool:
+        if not (self.titles is Titles.SAME and self.distinctive and self.authors and self.journal):
+            return False
+        a, b = self.a, self.b
+        if self.identical_abstract and a.page_count == b.page_count >= _ARTICLE_PAGES:
+            # The journal printed the article twice.
+            return True
+        # An archive may add its own DOI, but a publisher's second DOI is a second item or version.
+        two_issuers = a.doi[:_PUBLISHER_PREFIX] != b.doi[:_PUBLISHER_PREFIX]
+        return bool(two_issuers and self.year and self.pages and self.abstract is not False)
+
+    def _same_under_another_title(self) -> bool:
+        """A translated, corrected or garbled title, on the same pages."""
+        if not (self.pages and self.year is not False and self.volume is not False):
+            return False
+        if self.identical_abstract and self.titles is Titles.ALIKE:
+            return bool(self.authors and (self.journal or self.volume))
+        if not self.article_pages or self.a.first_page == 1 or self.issue is False:
+            return False
+        if self.a.translated or self.b.translated:
+            return bool(self.volume and (self.authors or (self.journal and self.titles)))
+        if self.abstract is False or not self.authors:
+            return False
+        if self.titles is Titles.ALIKE:
+            return bool(self.journal or self.volume)
+        return bool(self.titles and self.journal and self.volume)
+
+    def _same_at_one_place(self) -> bool:
+        """The same title and first page. One other field may be wrong."""
+        if [self.year, self.volume, self.journal].count(False) > 1:
+            return False
+        if not self.distinctive and self.issue is False:
+            return False
+        if self.titles is Titles.EXTENDED and not (self.article_pages or self.identical_abstract):
+            return bool(self.authors and self.journal and self.year and self.abstract is not False)
+        if self.year is False:
+            # Online in one year and in print the next. A new version has no volume in common.
+            return bool(self.volume or self.article_pages) and bool(self.authors or self.journal)
+        if self.authors:
+            return self.journal is not False or bool(self.volume or self.article_pages)
+        return bool(self.distinctive and (self.journal or self.volume)) and self.volume is not False
+
+    def _same_without_a_place(self) -> bool:
+        """The same title, where no page number confirms it."""
+        a, b = self.a, self.b
+        if False in (self.pages, self.issue, self.abstract):
+            return False
+        if _is_column(a.title) or _is_column(b.title):
+            one_issue = self.identical_abstract or (self.authors and self.issue)
+            return bool(one_issue and self.journal and self.volume)
+        if self.titles is Titles.EXTENDED:
+            return bool(self.distinctive and self.authors and self.journal and self.year) and (
+                self.volume is not False and a.in_supplement == b.in_supplement
+            )
+        if False in (self.journal, self.volume, self.year):
+            return self._same_but_for_one_field()
+        if self.abstract:
+            return True
+        if a.in_supplement != b.in_supplement and not self.volume:
+            return False
+        if not self.distinctive:
+            return bool(self.authors and self.year and self.journal)
+        if self.journal or self.volume:
+            return bool(self.authors or self.year)
+        return bool(self.authors and self.year and not (a.journal or b.journal))
+
+    def _same_but_for_one_field(self) -> bool:
+        if not (self.distinctive and self.authors) or len(self.fields(False)) > 1:
+            return False
+        if self.journal is False:
+            # A journal under its translated name still has the same volume in the same year.
+            if not (self.volume and self.year and len(self.a.authors) == len(self.b.authors)):
+                return False
+            return bool(self.abstract) or not (self.a.in_supplement or self.b.in_supplement)
+        if self.volume is False:
+            # A supplement's number is often taken for its volume.
+            low = min(int(self.a.volume), int(self.b.volume)) < 10
+            return bool(low and self.journal and self.year and self.identical_abstract)
+        return bool(self.journal and (self.volume or self._dated_late()))
+
+    def _dated_late(self) -> bool:
+        """Whether a year's difference is only the delay between two listings of one text."""
+        a, b = self.a, self.b
+        if a.in_supplement or b.in_supplement or "cochrane" in a.journal:
+            return False
+        # Proceedings are often dated a year after their conference.
+        is_proceedings = not (a.volume or b.volume) and "conference" in a.journal + b.journal
+        return is_proceedings or self.identical_abstract
+
+    def is_doubtful(self) -> bool:
+        if self.titles < Titles.ALIKE:
+            return bool(self.abstract or (self.authors and (self.identifier or self.article_pages)))
+        if not self.distinctive:
+            return self.titles is Titles.SAME and not self.fields(False)
+        if self.titles is Titles.SAME:
+            return self.authors is not False or self.years_apart <= 1
+        return bool(self.abstract or (self.authors is not False and self.years_apart <= 2))
+
+    def reason(self) -> str:
+        def listed(outcome: bool) -> str:
+            return ", ".join(self.fields(outcome)).replace("identifier", "DOI or PMID")
+
+        titles = "similar titles" if self.titles >= Titles.ALIKE else "different titles"
+        parts = ["same title" if self.titles is Titles.SAME else titles]
+        if listed(True):
+            parts.append(f"same {listed(True)}")
+        parts.append(f"different {listed(False)}" if listed(False) else "too little to be sure")
+        return "; ".join(parts)
