@@ -81,13 +81,17 @@ def random_check(state: ReviewState) -> RandomCheck | None:
     detail = event.detail
     sampled = sampled_task_ids(state)
     sample = [entry.decision for entry in state.entries if entry.task_id in sampled]
+    # Nobody knows what a deleted record was, so it counts against the bound.
+    deleted = len(sampled) - len(sample)
     includes = sum(bool(decision.label) for decision in sample)
-    decided = sum(not decision.is_open for decision in sample)
+    decided = deleted + sum(not decision.is_open for decision in sample)
     # An include that was taken back since must not prop up the bound.
     found = min(detail["found"], _found(state, before=event.at))
     bound = None
-    if decided == len(sample):
-        bound = recall_bound(detail["unread"], found, decided, includes, detail["confidence"])
+    if decided == len(sampled):
+        worst = includes + deleted
+        bound = recall_bound(detail["unread"], found, decided, worst, detail["confidence"])
+        bound *= (found + includes) / (found + worst or 1)
     changed_at = criteria_changed_at(state)
     outdated = bool(changed_at and changed_at > event.at) or any(
         entry.added_at and entry.added_at > event.at and entry.decision is Decision.UNREAD
@@ -98,7 +102,7 @@ def random_check(state: ReviewState) -> RandomCheck | None:
         seed=detail["seed"],
         unread_at_draw=detail["unread"],
         found_at_draw=found,
-        size=len(sample),
+        size=len(sampled),
         decided=decided,
         includes=includes,
         confidence=detail["confidence"],

@@ -1,0 +1,112 @@
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from litscreen.review.decisions import Decision
+from litscreen.review.prisma import NO_FILE, NO_REASON
+from tests.finishing.reviews import Review, stoppable
+
+CHOICES = st.sampled_from(["include", "exclude", "maybe", "duplicate", "skip"])
+PICK = st.integers(0, 30)
+STEPS = st.one_of(
+    st.tuples(
+        st.just("import"),
+        st.integers(1, 4),
+        st.sampled_from(["pubmed.nbib", "embase.ris", None]),
+        st.sampled_from([None, None, "include", "exclude", "duplicate"]),
+        st.integers(1, 3),
+    ),
+    st.tuples(st.just("vote"), PICK, CHOICES, st.sampled_from("abc"), st.booleans()),
+    st.tuples(st.just("both"), PICK, CHOICES, CHOICES),
+    st.tuples(st.just("edit"), PICK, CHOICES),
+    st.tuples(st.sampled_from(["undo", "delete", "stop"]), PICK),
+)
+
+
+class Bookkeeper:
+    """Plays the steps, and counts what came in and went out by itself."""
+
+    def __init__(self, reviewers):
+        self.review = Review(reviewers=reviewers)
+        self.by_file, self.merged, self.deleted = Counter(), 0, 0
+
+    def play(self, action, *details):
+        review = self.review
+        if action == "import":
+            count, file, imported, copies = details
+            copies = copies if file else 1
+            review.add(count, file, imported=imported, copies=copies)
+            self.by_file[file or NO_FILE] += count * copies
+            self.merged += count * (copies - 1)
+        elif review.entries:
+            self._on_task(action, list(review.entries)[details[0] % len(review.entries)], details)
+
+    def _on_task(self, action, task, details):
+        review = self.review
+        if action == "vote":
+            review.vote(task, details[1], details[2], settles=details[3])
+        elif action == "both":
+            review.vote(task, details[1], "a")
+            review.vote(task, details[2], "b")
+        elif action == "edit" and review.entries[task].votes:
+            review.edit(task, 0, details[1])
+        elif action == "undo":
+            review.change(task, votes=review.entries[task].votes[1:])
+        elif action == "delete":
+            review.delete(task)
+            self.deleted += 1
+        elif action == "stop":
+            review.log("stop", rule_met=False)
+
+
+@settings(max_examples=200)
+@given(reviewers=st.sampled_from([1, 2]), steps=st.lists(STEPS, min_size=5, max_size=40))
+def test_the_counts_add_up_after_every_step(reviewers, steps):
+    books = Bookkeeper(reviewers)
+    for step in steps:
+        books.play(*step)
+        summary, decisions = books.review.summary, books.review.decisions()
+        counts = summary.prisma
+        removed = counts.duplicates + counts.ineligible_by_automation + counts.removed_otherwise
+        assert counts.identified - removed - counts.pending == counts.screened
+        assert counts.sources == books.by_file
+        assert counts.duplicates == books.merged + decisions[Decision.DUPLICATE]
+        assert counts.removed_otherwise == books.deleted
+        assert counts.excluded == decisions[Decision.EXCLUDE]
+        assert counts.sought == decisions[Decision.INCLUDE] + decisions[Decision.MAYBE]
+        assert 0 <= counts.imported <= counts.screened
+        if summary.finished:
+            assert counts.pending == 0
+            assert counts.ineligible_by_automation == decisions[Decision.UNREAD]
+        else:
+            assert counts.ineligible_by_automation == 0
+
+
+def test_unread_records_are_pending_until_the_stop_and_never_excluded():
+    review = stoppable()
+    before = review.summary.prisma
+    review.log("stop", rule_met=True)
+    after = review.summary.prisma
+    assert (before.pending, before.ineligible_by_automation, before.excluded) == (354, 0, 606)
+    assert (after.pending, after.ineligible_by_automation, after.excluded) == (0, 354, 606)
+
+
+def test_the_tasks_give_the_counts_when_the_log_is_lost():
+    review = Review()
+    review.add(4, "pubmed.nbib", copies=2)
+    review.add(3, "embase.ris")
+    review.events.clear()
+    counts = review.summary.prisma
+    assert (counts.sources, counts.duplicates) == ({"pubmed.nbib": 8, "embase.ris": 3}, 4)
+
+
+def test_a_reason_counts_once_a_record_and_only_from_the_deciding_votes():
+    review = Review(4, reviewers=2)
+    review.screen(1, "exclude", "ab", reasons=("Wrong population",))
+    review.screen(1, "exclude", "ab")
+    for task, final in [(3, "exclude"), (4, "include")]:
+        review.vote(task, "exclude", "a", reasons=("Wrong outcome",))
+        review.vote(task, "include", "b")
+        review.vote(task, final, "c", settles=True, reasons=("Wrong population",))
+    assert review.summary.reasons == {"Wrong population": 2, NO_REASON: 1}

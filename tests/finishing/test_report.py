@@ -1,0 +1,128 @@
+import csv
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from litscreen.report.document import report_html, report_paths, write_report
+from litscreen.report.methods import methods_text
+from litscreen.review import random_check
+from litscreen.review.decisions import Choice
+from screeners.errors import ScreeningError
+from tests.finishing.reviews import Review, stoppable
+
+MARKUP = '<script>alert("x")</script>'
+
+
+def svg_text(path):
+    root = ElementTree.parse(path).getroot()
+    return " ".join(" ".join(root.itertext()).split())
+
+
+def test_the_methods_paragraph_has_the_reviews_own_figures():
+    review = stoppable(700, "ab", mode="blind")
+    review.overrides = {"versions": {"Label Studio": "1.23.2"}, "model_version": "litscreen-m9"}
+    review.edit(3, 1, "exclude", first_choice=Choice.EXCLUDE)
+    review.vote(3, "include", "c", settles=True, mode="blind")
+    review.set(confidence=0.9)
+    review.log("stop", rule_met=True)
+    text = methods_text(review.summary)
+    for part in [
+        "gave 1,000 records",
+        "task table does not",
+        "(blind mode)",
+        "99.8% of 740 records (Cohen's kappa 0.99)",
+        "(1 final decision)",
+        "Label Studio 1.23.2",
+        "litscreen-m9",
+        "95% at 90% confidence",
+        "was met after 740 records drawn by the ranking, which held 40 includes",
+        "p = 0.019",
+        "260 records were left unread",
+        "the confidence was changed from 95% to 90%",
+        "we excluded 700 and sought 40",
+    ]:
+        assert part in text
+
+
+def test_a_stop_before_the_rule_and_an_unfinished_review_say_so():
+    review = stoppable(100)
+    assert "Screening is not finished: 860 records" in methods_text(review.summary)
+    assert "Draft screening report" in report_html(review.summary)
+    review.log("stop", rule_met=False)
+    assert re.search("had not been met.*nevertheless stopped", methods_text(review.summary))
+
+
+def test_settings_chosen_before_the_first_vote_are_no_later_change():
+    review = Review(10)
+    review.set(recall=0.9)
+    review.screen(1, "include")
+    assert "was changed" not in methods_text(review.summary)
+
+
+def test_the_modes_that_were_really_used_are_reported():
+    review = Review(10, mode="blind")
+    review.screen(3, "include", mode="prefill", accepted_preselection=True)
+    review.screen(2, "exclude")
+    text = methods_text(review.summary)
+    assert "For 3 votes, reviewers saw the model's answer already selected" in text
+    assert "accepted unchanged in 3 votes" in text
+
+
+def test_the_files_of_a_stopped_review(tmp_path):
+    review = Review()
+    review.add(2, "earlier.csv", imported="include")
+    review.add(1000, "pubmed.nbib", copies=2)
+    review.screen(40, "include", model_version="litscreen-m1")
+    review.screen(606, "exclude")
+    detail = random_check.draw(review.state, 1, 4)
+    review.log(random_check.EVENT, **detail)
+    for task in detail["task_ids"]:
+        review.vote(task, "exclude", drawn=False)
+    review.log("stop", rule_met=True)
+    page, diagram, audit = report_paths(tmp_path / "report.html")
+    write_report(review.summary, page)
+
+    for part in [
+        "pubmed.nbib (n = 2,000)",
+        "Duplicate records removed (n = 1,000)",
+        "ineligible by automation tools* (n = 350)",
+        "Records screened (n = 652)",
+        "Records excluded** (n = 610)",
+        "Reports sought for retrieval (n = 42)",
+        "Reports assessed for eligibility (n = )",
+        "* Records left unread when screening stopped",
+    ]:
+        assert part in svg_text(diagram)
+    addresses = re.findall(r'(?:src|href)="([^"]*)|url\(|@import', page.read_text("utf-8"))
+    assert all(address.startswith("data:") for address in addresses)
+    rows = list(csv.DictReader(audit.read_text("utf-8").splitlines()))
+    assert [row["reached_by"] for row in rows] == (
+        ["import"] * 2 + ["ranking"] * 646 + ["random check"] * 4
+    )
+    assert (rows[2]["reviewer"], rows[2]["model"]) == ("a", "litscreen-m1")
+    assert rows[2]["created"].startswith("2026-03-01T00:00")
+
+
+def test_users_text_stays_text(tmp_path):
+    review = Review(reviewers=2)
+    review.add(3, f"\x0b{MARKUP}.ris")
+    review.overrides = {"title": MARKUP}
+    review.set_criteria(MARKUP)
+    review.screen(1, "exclude", [MARKUP, "b"], reasons=(MARKUP,), note="=1+1")
+    page, diagram, audit = report_paths(tmp_path / "report.html")
+    write_report(review.summary, page)
+    assert "<script" not in page.read_text("utf-8")
+    assert MARKUP in svg_text(diagram)
+    assert ",=1+1" not in audit.read_text("utf-8")
+
+
+@pytest.mark.parametrize("records", [0, 1, 7])
+def test_a_review_with_no_decision_has_a_report(records):
+    assert "Draft screening report" in report_html(Review(records).summary)
+
+
+@pytest.mark.parametrize("name", ["report.pdf", "missing/report.html"])
+def test_a_bad_output_is_refused_before_any_work(tmp_path, name):
+    with pytest.raises(ScreeningError, match=r"\.html|does not exist"):
+        report_paths(tmp_path / name)

@@ -1,0 +1,271 @@
+from dataclasses import replace
+
+import pytest
+
+from litscreen.records.record import Record
+from litscreen.review import random_check
+from litscreen.review.at_risk import NO_ABSTRACT, OTHER_LANGUAGE, risk_of
+from litscreen.review.verdict import Status
+from screeners.errors import ScreeningError
+from tests.finishing.reviews import ENGLISH, GERMAN, Review, stoppable
+
+
+def test_the_verdict_turns_on_the_worked_record():
+    review = stoppable(600)
+    assert (review.verdict.status, review.verdict.records_to_go) == (Status.CONTINUE, 6)
+    assert "about 6 more records" in review.verdict.explanation
+    review.screen(5, "exclude")
+    assert review.verdict.status is Status.CONTINUE
+    review.screen(1, "exclude")
+    assert review.verdict.status is Status.MAY_STOP
+    assert review.verdict.evidence.p == pytest.approx(0.049873, abs=1e-6)
+
+
+def test_the_projects_own_thresholds_apply():
+    assert stoppable(confidence=0.99).verdict.status is Status.CONTINUE
+    assert stoppable(300, recall=0.8).verdict.status is Status.MAY_STOP
+
+
+@pytest.mark.parametrize("kind", ["imported", "hand-picked", "duplicate"])
+def test_records_that_the_ranking_did_not_draw_cannot_fake_a_stop(kind):
+    review = Review()
+    others = review.add(10_000, imported="exclude" if kind == "imported" else None)
+    review.add(1000)
+    if kind != "imported":
+        for task in others:
+            review.vote(task, *(["duplicate"] if kind == "duplicate" else ["exclude", "a", False]))
+    review.screen(10, "include")
+    review.screen(490, "exclude")
+    assert review.verdict.evidence.p == pytest.approx(0.505, abs=5e-4)
+    assert review.verdict.evidence.read == 500
+
+
+def test_an_edit_keeps_its_place_and_maybe_is_an_include():
+    review = stoppable()
+    review.edit(500, 0, "maybe")
+    expected = Review(1000)
+    for count, choice in [(40, "include"), (459, "exclude"), (1, "include"), (146, "exclude")]:
+        expected.screen(count, choice)
+    assert review.verdict.evidence == expected.verdict.evidence
+    assert review.verdict.status is Status.CONTINUE
+
+
+def test_few_includes_are_warned_of_early():
+    review = Review(1000)
+    review.screen(3, "include")
+    assert "95% or more of the records" in review.verdict.notes[0]
+    review.screen(20, "include")
+    assert "78% or more of the records" in review.verdict.notes[0]
+    review.screen(20, "include")
+    assert review.verdict.notes == ()
+
+
+def test_an_updated_search_withdraws_the_verdict_until_its_records_are_read():
+    review = stoppable(700)
+    added = review.add(3, "update.ris")
+    assert review.verdict.status is Status.CONTINUE
+    assert "Records were added" in review.verdict.notes[0]
+    for task in added:
+        review.vote(task, "exclude")
+    assert review.verdict.status is Status.MAY_STOP
+
+
+def test_an_updated_search_is_also_covered_by_fresh_evidence():
+    review = stoppable()
+    review.add(646, "update.ris")
+    review.screen(630, "exclude")
+    assert review.verdict.status is Status.CONTINUE
+    review.screen(1, "exclude")
+    assert review.verdict.status is Status.MAY_STOP
+
+
+def test_reading_an_irrelevant_update_is_no_evidence_about_the_older_records():
+    review = stoppable(100)
+    for task in review.add(200, "update.ris"):
+        review.vote(task, "exclude")
+    assert review.verdict.evidence.p > 0.5
+
+
+def test_changed_criteria_withdraw_the_verdict_unless_undone_before_any_vote():
+    review = stoppable()
+    review.set_criteria("Children too.")
+    assert review.verdict.status is Status.CONTINUE
+    assert review.verdict.evidence.set_aside == 646
+    assert "criteria changed" in review.verdict.notes[0]
+    review.set_criteria("")
+    assert review.verdict.status is Status.MAY_STOP
+    review.set_criteria("Children too.")
+    review.screen(review.verdict.records_to_go, "exclude")
+    assert review.verdict.status is Status.MAY_STOP
+
+
+def test_an_open_conflict_withdraws_the_verdict():
+    review = stoppable(700, "ab")
+    review.edit(10, 1, "exclude")
+    assert review.verdict.status is Status.HELD
+    assert review.verdict.to_do == ("Settle 1 conflict.",)
+    review.vote(10, "include", "c", settles=True)
+    assert review.verdict.status is Status.MAY_STOP
+
+
+def test_a_reviewer_who_is_ahead_learns_when_to_wait():
+    review = Review(1000, reviewers=2)
+    review.screen(40, "include")
+    review.screen(605, "exclude")
+    assert review.verdict.status is Status.CONTINUE
+    review.screen(1, "exclude")
+    assert review.verdict.to_do == ("Get a second vote on 646 records.",)
+
+
+def test_a_skipped_record_is_unread_and_holds_the_stop():
+    review = stoppable(700)
+    review.screen(1, "skip")
+    assert review.verdict.evidence.read == 740
+    assert review.verdict.to_do == ("Decide 1 skipped record.",)
+
+
+@pytest.mark.parametrize(
+    ("abstract", "group"),
+    [
+        (ENGLISH, None),
+        (ENGLISH.upper(), None),
+        (f"{GERMAN} {ENGLISH}", None),
+        (GERMAN, OTHER_LANGUAGE),
+        ("本研究探讨了步行对成人抑郁症状的影响。" * 5, OTHER_LANGUAGE),
+        (" ", NO_ABSTRACT),
+        ("No abstract is available for this item.", NO_ABSTRACT),
+    ],
+)
+def test_risk_groups(abstract, group):
+    assert risk_of(Record(1, "A title", abstract)) == group
+
+
+def test_unread_records_at_risk_hold_the_stop_and_have_their_own_recall():
+    review = Review()
+    review.add(3, abstract="")
+    review.add(1000)
+    sunk = review.add(2, abstract="") + review.add(1, abstract=GERMAN)
+    review.screen(40, "include")
+    review.screen(700, "exclude")
+    assert review.verdict.status is Status.HELD
+    assert review.summary.at_risk == sunk
+    assert review.summary.risk_groups[0].ranking_recall is None
+
+    for task, choice in zip(sunk, ["include", "exclude", "exclude"], strict=True):
+        review.vote(task, choice, drawn=False)
+    assert review.verdict.status is Status.MAY_STOP
+    assert review.summary.risk_groups[0].ranking_recall == 0.75
+
+
+@pytest.mark.parametrize("overrides", [{"history_lost": True}, {"ranks_queue": False}])
+def test_no_verdict_without_a_log_of_the_order(overrides):
+    review = stoppable()
+    review.overrides = overrides
+    assert (review.verdict.status, review.verdict.evidence) == (Status.UNAVAILABLE, None)
+
+
+def test_a_fully_screened_review_needs_no_rule():
+    review = Review(5)
+    review.screen(5, "exclude", drawn=False)
+    assert review.verdict.status is Status.COMPLETE
+
+
+@pytest.mark.parametrize(
+    "upset",
+    [
+        lambda review: review.add(1, "update.ris"),
+        lambda review: review.set_criteria("Children too."),
+        lambda review: review.vote(5, "exclude", "b"),
+        lambda review: review.edit(600, 0, "include"),
+        lambda review: review.set(recall=0.99),
+    ],
+)
+def test_a_recorded_stop_is_withdrawn_and_unread_records_are_pending_again(upset):
+    review = stoppable()
+    review.log("stop", rule_met=True)
+    assert review.verdict.status is Status.STOPPED
+    assert review.summary.prisma.ineligible_by_automation == 354
+    upset(review)
+    assert "no longer holds" in review.verdict.notes[0]
+    assert review.summary.prisma.ineligible_by_automation == 0
+
+
+def test_a_stop_without_the_rule_claims_nothing_and_ends_when_screening_resumes():
+    review = stoppable(100)
+    review.log("stop", rule_met=False)
+    assert (review.verdict.status, review.verdict.claim_holds) == (Status.STOPPED, False)
+    review.screen(1, "exclude")
+    assert review.verdict.status is Status.CONTINUE
+
+
+def checked(review, includes, size=None):
+    detail = random_check.draw(review.state, 1, size)
+    review.log(random_check.EVENT, **detail)
+    for place, task in enumerate(detail["task_ids"]):
+        assert review.decision(task) == "unread"
+        review.vote(task, "include" if place < includes else "exclude", drawn=False)
+    return review.summary.random_check
+
+
+@pytest.mark.parametrize(("includes", "bound"), [(0, 0.952), (1, 0.927), (2, 0.903)])
+def test_the_random_check_gives_the_worked_bounds(includes, bound):
+    review = Review(1100)
+    review.screen(100, "include")
+    check = checked(review, includes)
+    assert check.size == 393
+    assert check.recall_bound == pytest.approx(bound, abs=5e-4)
+    assert review.verdict.evidence.read == 100
+
+
+def test_the_random_check_is_drawn_once_and_gives_no_bound_until_it_is_finished():
+    review = stoppable()
+    detail = random_check.draw(review.state, 1, 10)
+    assert (
+        detail == random_check.draw(review.state, 1, 10) != random_check.draw(review.state, 2, 10)
+    )
+    review.log(random_check.EVENT, **detail)
+    assert review.summary.random_check.recall_bound is None
+    assert review.verdict.to_do == ("Finish the random check: 10 records.",)
+    with pytest.raises(ScreeningError, match="only once"):
+        random_check.draw(review.state, 2)
+
+
+def test_deleting_a_sampled_record_cannot_clean_the_check():
+    review = Review(1100)
+    review.screen(100, "include")
+    checked(review, 1)
+    review.delete(review.events[-1].detail["task_ids"][0])
+    assert review.summary.random_check.recall_bound == pytest.approx(100 / 109)
+
+
+def test_a_random_check_that_finds_many_includes_withdraws_the_verdict():
+    review = stoppable()
+    checked(review, 3, size=50)
+    assert review.verdict.status is Status.CONTINUE
+    assert "random check found too many" in review.verdict.notes[0]
+
+
+def test_a_later_search_outdates_the_random_check():
+    review = stoppable()
+    assert not checked(review, 0, size=20).outdated
+    review.add(1)
+    assert review.summary.random_check.outdated
+
+
+@pytest.mark.parametrize("size", [0, 355])
+def test_an_impossible_sample_size_is_refused(size):
+    with pytest.raises(ScreeningError, match="from 1 to 354"):
+        random_check.draw(stoppable().state, 1, size)
+
+
+def test_the_empirical_rule_stops_sooner_only_where_it_was_chosen():
+    review = Review(2000)
+    for task in review.entries:
+        review.change(task, probability=0.9 if task <= 100 else 0.001 * (100 / task) ** 2)
+    review.screen(100, "include")
+    review.screen(700, "exclude")
+    assert review.verdict.evidence.estimate_met
+    assert review.verdict.status is Status.CONTINUE
+    review.settings = replace(review.settings, stopping_rule="estimate")
+    assert review.verdict.status is Status.MAY_STOP
+    assert "empirical" in review.verdict.explanation
