@@ -1,5 +1,6 @@
 """Commands that work on export files alone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import click
 from litscreen.cli.options import files_argument, output_option
 
 if TYPE_CHECKING:
+    from litscreen.records.duplicates import DoubtfulPair
     from litscreen.records.record import Record
 
 _DOUBTFUL_SHOWN = 20
@@ -17,13 +19,23 @@ label_column_option = click.option(
 )
 
 
-def _read(files: tuple[Path, ...], label_column: str | None) -> list["Record"]:
+def read_and_summarize(files: Sequence[Path], label_column: str | None = None) -> list["Record"]:
     from litscreen.records.reading import read_files
 
     reading = read_files(files, label_column)
     for summary in reading.summaries:
-        click.echo(summary)
+        click.echo(summary, err=True)
     return reading.records
+
+
+def show_doubtful(pairs: Sequence["DoubtfulPair"]) -> None:
+    if pairs:
+        click.echo(f"Possible duplicates, kept apart: {len(pairs):,}", err=True)
+    for pair in pairs[:_DOUBTFUL_SHOWN]:
+        click.echo(f"  {pair}", err=True)
+    if len(pairs) > _DOUBTFUL_SHOWN:
+        hint = "`litscreen dedupe FILE... -o merged.ris --doubtful pairs.csv` lists them all."
+        click.echo(f"  {hint}", err=True)
 
 
 @click.command("convert")
@@ -35,7 +47,7 @@ def convert_command(files: tuple[Path, ...], output: Path, label_column: str | N
     from litscreen.records.writing import check_output, write_records
 
     check_output(output, files)
-    records = _read(files, label_column)
+    records = read_and_summarize(files, label_column)
     write_records(output, records)
     click.echo(f"Wrote {len(records):,} records to {output}.")
 
@@ -61,7 +73,7 @@ def dedupe_command(
         check_output(doubtful, files, table=True)
         if doubtful.resolve() == output.resolve():
             raise click.UsageError("--doubtful and --output must be different files.")
-    records = _read(files, label_column)
+    records = read_and_summarize(files, label_column)
     result = deduplicate(records)
     write_records(output, result.records, [{"merged_ids": ids} for ids in result.merged_ids])
     click.echo(
@@ -71,9 +83,5 @@ def dedupe_command(
     if doubtful:
         write_doubtful(doubtful, result.doubtful)
         click.echo(f"Wrote {len(result.doubtful):,} doubtful pairs, kept apart, to {doubtful}.")
-    elif result.doubtful:
-        click.echo(f"Doubtful pairs, kept apart: {len(result.doubtful):,}")
-        for pair in result.doubtful[:_DOUBTFUL_SHOWN]:
-            click.echo(f"  {pair}")
-        if len(result.doubtful) > _DOUBTFUL_SHOWN:
-            click.echo("  To list them all, add --doubtful pairs.csv")
+    else:
+        show_doubtful(result.doubtful)

@@ -21,6 +21,7 @@ ORIGIN = "litscreen_origin"
 REASONS = "litscreen_reasons"
 NOTES = "litscreen_notes"
 VOTES = "litscreen_votes"
+SOURCES = "litscreen_sources"
 OTHER_FIELDS = "litscreen_fields"
 """In RIS, the note that holds the fields for which RIS has no tag."""
 ASREVIEW_LABEL = "asreview_label"
@@ -84,8 +85,12 @@ def keep_votes(fields: dict[str, Any], votes: Iterable[str]) -> None:
 
 
 def describe(decision: ImportedDecision) -> str:
-    detail = "; ".join(filter(None, [*decision.reasons, decision.note]))
-    return f"{decision.origin}: {decision.choice}" + (f" ({detail})" if detail else "")
+    return describe_vote(decision.origin, decision.choice, decision.reasons, decision.note)
+
+
+def describe_vote(who: str, choice: str, reasons: Sequence[str], note: str) -> str:
+    detail = ", ".join(filter(None, [*reasons, note]))
+    return f"{who}: {choice}" + (f" ({detail})" if detail else "")
 
 
 def decision_columns(decision: ImportedDecision) -> dict[str, Any]:
@@ -134,8 +139,10 @@ def _take_exported(fields: dict[str, Any], place: str) -> ImportedDecision | Non
     decision = settle(found + rayyan)
     keep_votes(fields, as_list(marks.get(VOTES)))
     keep_votes(fields, map(describe, rayyan if decision else found + rayyan))
-    if not decision and not found and (note := as_text(marks.get(NOTES))):
-        keep_votes(fields, [note])
+    if not found and not marks.get(VOTES) and (note := as_text(marks.get(NOTES))):
+        fields["notes"] = [*as_list(fields.get("notes")), note]
+    if marks.get(SOURCES):
+        fields.setdefault("earlier_sources", marks[SOURCES])
     if decision and rayyan and not found:
         return replace(decision, origin="Rayyan")
     return decision

@@ -74,7 +74,14 @@ class Record:
         return Document(self.title, self.abstract)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        # Built by hand because `asdict` copies deeply, which large imports would feel.
+        return {
+            "id": self.id,
+            **{name: getattr(self, name) for name in BIBLIOGRAPHIC},
+            "fields": dict(self.fields),
+            "sources": [{"file": s.file, "position": s.position, "id": s.id} for s in self.sources],
+            "imported": asdict(self.imported) if self.imported else None,
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Record":

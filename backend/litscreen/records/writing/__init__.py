@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from litscreen.records.imported import decision_columns
+from litscreen.records.imported import DECISION, decision_columns
 from litscreen.records.record import BIBLIOGRAPHIC, Record
 from litscreen.records.writing.atomic import replacing
 from litscreen.records.writing.ris import write_ris
@@ -83,7 +83,9 @@ def _row(record: Record, added: Mapping[str, Any]) -> dict[str, Any]:
         if (text := getattr(record, name)) or name in _ALWAYS:
             row.setdefault(name, text)
     for name, value in record.fields.items():
-        row.setdefault(name, value)
+        # ASReview would take a column of this name for the decision, whatever ours says.
+        hides_decision = DECISION in added and name.casefold() == "included"
+        row.setdefault(f"original_{name}" if hides_decision else name, value)
     return row
 
 

@@ -1,0 +1,112 @@
+"""A project's records with their decisions, in forms that other tools read back."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from litscreen.records import imported
+from litscreen.records.writing import check_output, write_records
+from litscreen.review.decisions import Choice, Vote, deciding_votes
+from litscreen.review.state import Entry, ReviewState
+
+COVIDENCE_RECORDS = 15_000
+COVIDENCE_BYTES = 50_000_000
+GROUPS = ("include", "maybe", "exclude", "duplicate", "undecided")
+
+
+def export_state(state: ReviewState, path: str | os.PathLike[str]) -> None:
+    """Write every record. One that nobody has decided carries no label for any tool."""
+    _write(state, state.entries, Path(path))
+
+
+def export_by_decision(state: ReviewState, path: str | os.PathLike[str]) -> dict[Path, int]:
+    """One file for each decision, such as `out-include.ris`, in parts that Covidence accepts.
+
+    Returns the number of records in each file. A file of an earlier export under the same name
+    that has no records now is emptied, so that its decisions cannot be taken for current ones.
+    """
+    path = Path(path)
+    check_output(path)
+    written: dict[Path, int] = {}
+    for group in GROUPS:
+        entries = [entry for entry in state.entries if _group(entry) == group]
+        written |= _write_parts(state, entries, path.with_stem(f"{path.stem}-{group}"))
+    ours = re.compile(rf"{re.escape(path.stem)}-(?:{'|'.join(GROUPS)})(?:-part\d+)?")
+    for earlier in sorted(path.parent.glob(f"{glob.escape(path.stem)}-*{path.suffix}")):
+        if ours.fullmatch(earlier.stem) and earlier not in written:
+            _write(state, [], earlier)
+            written[earlier] = 0
+    return written
+
+
+def _group(entry: Entry) -> str:
+    return "undecided" if entry.decision.is_open else entry.decision.value
+
+
+def _write_parts(state: ReviewState, entries: list[Entry], path: Path) -> dict[Path, int]:
+    written: dict[Path, int] = {}
+    start = 0
+    while start < len(entries):
+        part = path.with_stem(f"{path.stem}-part{len(written) + 1}") if written else path
+        count = min(len(entries) - start, COVIDENCE_RECORDS)
+        _write(state, entries[start : start + count], part)
+        while (size := part.stat().st_size) > COVIDENCE_BYTES and count > 1:
+            count = max(int(0.95 * count * COVIDENCE_BYTES / size), 1)
+            _write(state, entries[start : start + count], part)
+        written[part] = count
+        start += count
+    return written
+
+
+def _write(state: ReviewState, entries: Sequence[Entry], path: Path) -> None:
+    reviewers = sorted({vote.reviewer for entry in entries for vote in _cast(entry)})
+    if path.suffix.lower() == ".ris":
+        # RIS has no columns; its list of votes names each reviewer.
+        reviewers = []
+    columns = [_columns(entry, state.settings.reviewers, reviewers) for entry in entries]
+    write_records(path, [entry.record for entry in entries], columns, for_excel=True)
+
+
+def _columns(entry: Entry, reviewers_needed: int, reviewers: list[str]) -> dict[str, Any]:
+    deciding = deciding_votes(entry.votes, reviewers_needed)
+    latest = {vote.reviewer: vote for vote in _cast(entry)}
+    columns: dict[str, Any] = {
+        imported.DECISION: entry.decision.value,
+        imported.ASREVIEW_LABEL: imported.LABELS.get(entry.decision.value),
+        imported.REASONS: list(dict.fromkeys(r for vote in deciding for r in vote.reasons)),
+        imported.NOTES: "\n".join(dict.fromkeys(v.note for v in latest.values() if v.note)),
+        imported.ORIGIN: "",
+    }
+    if (earlier := entry.record.imported) and not deciding:
+        columns |= imported.decision_columns(earlier)
+    for reviewer in reviewers:
+        vote = latest.get(reviewer)
+        columns[f"litscreen_vote ({reviewer})"] = vote.choice.value if vote else ""
+    return columns | {
+        imported.VOTES: list(_history(entry, overruled=bool(deciding))),
+        "litscreen_score": None if entry.probability is None else round(entry.probability, 6),
+        "litscreen_time": _time(max(vote.updated_at for vote in deciding)) if deciding else "",
+        imported.SOURCES: [f"{s.file} #{s.position}" for s in entry.record.sources],
+        "litscreen_task": entry.task_id,
+    }
+
+
+def _cast(entry: Entry) -> list[Vote]:
+    votes = (vote for vote in entry.votes if vote.choice is not Choice.SKIP)
+    return sorted(votes, key=lambda vote: (vote.updated_at, vote.id))
+
+
+def _history(entry: Entry, overruled: bool) -> Iterator[str]:
+    if overruled and entry.record.imported:
+        yield imported.describe(entry.record.imported)
+    for vote in _cast(entry):
+        who = f"{vote.reviewer} at {_time(vote.updated_at)}{', final' if vote.settles else ''}"
+        yield imported.describe_vote(who, vote.choice.value, vote.reasons, vote.note)
+
+
+def _time(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
