@@ -17,6 +17,7 @@ x-litscreen: &litscreen
     LITSCREEN_DATABASE_URL: postgresql+psycopg://litscreen:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/litscreen
     LITSCREEN_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     LITSCREEN_LABEL_STUDIO_URL: http://label-studio:8080
+    LITSCREEN_LABEL_STUDIO_PUBLIC_URL: ${LABEL_STUDIO_PUBLIC_URL:-http://localhost:8080}
     LITSCREEN_LABEL_STUDIO_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
     LITSCREEN_SECRET: ${LITSCREEN_SECRET:?set it in .env}
     # Label Studio silently makes no webhook for a host name without a dot.

@@ -129,6 +129,27 @@ def backend(start_backend, label_studio):
     return start_backend(label_studio)
 
 
+@pytest.fixture(scope="session")
+def undisturbed(session_label_studio, tmp_path_factory):
+    """How the scripted review of `tests.support.screening` ends when nothing goes wrong."""
+    from litscreen.rounds.round import run_round_now
+    from tests.support.screening import Screening
+
+    session_label_studio.start()
+    backend = Backend(tmp_path_factory.mktemp("undisturbed"), session_label_studio)
+    try:
+        backend.start()
+        screening = Screening(backend, session_label_studio.admin)
+        screening.decide_all()
+        run_round_now(backend.engine, screening.key)
+        screening.assert_whole()
+        outcome = screening.outcome()
+    finally:
+        backend.close()
+    assert len(outcome.decisions) == 10
+    return outcome
+
+
 @pytest.fixture(scope="module")
 def browser():
     # Module scope: Playwright's event loop should not outlive the tests that use it.

@@ -3,15 +3,15 @@
 import json
 import os
 import subprocess
-import sys
+from functools import cached_property
 
+from litscreen.config import Config
 from litscreen.demo import sample
-from litscreen.demo.service import LOOPBACK, Service, free_port, is_healthy
+from litscreen.demo.service import LITSCREEN, LOOPBACK, BackendService, Service, free_port
+from litscreen.engine import open_engine
 
-LITSCREEN = [sys.executable, "-m", "litscreen"]
 
-
-class Backend(Service):
+class Backend(BackendService):
     """`litscreen serve` and its workers. Not started yet.
 
     Each keyword is a setting: `redis_url=...` sets LITSCREEN_REDIS_URL. Without `label_studio`
@@ -22,20 +22,21 @@ class Backend(Service):
         port = free_port()
         self.folder = folder
         self.data_dir = folder / "data"
-        self.url = f"http://{LOOPBACK}:{port}"
         self.workers = []
         folder.mkdir(parents=True, exist_ok=True)
-        chosen = {"data_dir": self.data_dir, "url": self.url}
+        chosen = {"data_dir": self.data_dir, "url": f"http://{LOOPBACK}:{port}"}
         if label_studio is not None:
             chosen["label_studio_url"] = label_studio.url
             chosen["label_studio_token"] = label_studio.token
+        self.settings = chosen | settings
         super().__init__(
-            "The backend",
-            [*LITSCREEN, "serve", "--host", LOOPBACK, "--port", str(port)],
-            {**os.environ, **as_environment(chosen | settings)},
-            folder / "serve.log",
-            lambda: is_healthy(self.url),
+            port, {**os.environ, **as_environment(self.settings)}, folder / "serve.log"
         )
+
+    @cached_property
+    def engine(self):
+        """This backend's store and credentials, in the test's own process."""
+        return open_engine(Config(**self.settings))
 
     def restart(self):
         self.kill()

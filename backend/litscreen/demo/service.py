@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ import requests
 
 from screeners.errors import ScreeningError
 
+LITSCREEN = (sys.executable, "-P", "-m", "litscreen")
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 600
 """Label Studio's first start takes about a minute, and many times that on a busy laptop."""
@@ -19,11 +21,18 @@ STOP_SECONDS = 15
 def free_port(preferred: int = 0) -> int:
     """`preferred` if nothing listens there, else a port that the system picks."""
     try:
-        server = socket.create_server((LOOPBACK, preferred))
+        _bind("", preferred)  # macOS lets loopback be bound beside a server on every address.
+        return _bind(LOOPBACK, preferred)
     except OSError:
-        server = socket.create_server((LOOPBACK, 0))
-    with server:
-        return server.getsockname()[1]
+        return _bind(LOOPBACK, 0)
+
+
+def _bind(host: str, port: int) -> int:
+    with socket.socket() as probe:
+        # A port that the last run has just left is free.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind((host, port))
+        return probe.getsockname()[1]
 
 
 def is_healthy(url: str) -> bool:
@@ -108,3 +117,10 @@ class Service:
     def _failure(self, what: str) -> ScreeningError:
         last_lines = "\n".join(self.output().splitlines()[-10:])
         return ScreeningError(f"{self.name} {what}. Its log, {self.log}, ends with:\n{last_lines}")
+
+
+class BackendService(Service):
+    def __init__(self, port: int, environment: Mapping[str, str], log: Path) -> None:
+        self.url = f"http://{LOOPBACK}:{port}"
+        command = [*LITSCREEN, "serve", "--host", LOOPBACK, "--port", str(port)]
+        super().__init__("The backend", command, environment, log, lambda: is_healthy(self.url))
