@@ -11,6 +11,12 @@ from litscreen.records.vocabulary import Vocabulary, table_vocabulary
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
+_PMID = re.compile(r"[1-9]\d{0,9}")
+_DATABASE = re.compile(
+    r"(?:ovid |ebsco )?(?:pubmed|medline|embase|scopus|web of science|wos|cinahl|psycinfo|eric"
+    r"|central|cochrane|google scholar|proquest)",
+    re.IGNORECASE,
+)
 _GATHERED = ("keywords", "notes")
 """Every name for these adds to one list. For other fields the best name that has a value wins."""
 
@@ -48,18 +54,16 @@ def assemble(values: dict[str, Any], vocabulary: Vocabulary | None) -> Assembled
             taken[ours] = [text for name in names for text in as_list(values.pop(name))]
             continue
         for name in names:
-            if values[name] is None or values[name] == "":
+            if values[name] in (None, "", taken.get(ours)):
                 del values[name]
             elif ours not in taken and (value := _take(ours, name, values)) != "":
                 taken[ours] = value
-            elif values[name] == taken.get(ours):
-                del values[name]
     texts = {name: taken.pop(name) for name in BIBLIOGRAPHIC if name in taken}
     if last := as_text(taken.pop("last_page", "")):
         first = texts.get("pages", "")
         texts["pages"] = first if first.endswith(f"-{last}") else f"{first}-{last}".lstrip("-")
     own_id = taken.pop("id", None)
-    if own_id is None and "pmid" in taken and plan.prefix:
+    if own_id is None and _PMID.fullmatch(as_text(taken.get("pmid"))):
         own_id = _as_id(taken["pmid"])
     for name, value in values.items():
         name = plan.prefix + name
@@ -85,6 +89,9 @@ def _take(ours: str, name: str, values: dict[str, Any]) -> Any:
         if doi and all(text.removesuffix(" [doi]").endswith(doi) for text in texts):
             del values[name]
         return doi
+    if ours == "journal" and _DATABASE.fullmatch(as_text(values[name])):
+        # A column called Source may name the journal or the database.
+        return ""
     value = values.pop(name)
     if isinstance(value, list) and ours in ("title", "abstract"):
         return " ".join(dict.fromkeys(as_list(value)))

@@ -124,6 +124,8 @@ def _records_of(path: Path, name: str, label_column: str | None) -> _File:
             same = (field for field in found.fields if fold(field) == fold(label_column))
             label_name = next(same, label_name)
         imported = take_decision(found.fields, raw.place, label_name)
+        if "title" not in found.texts and "abstract" not in found.texts:
+            notices.append(Notice(raw.place, "read a record with neither title nor abstract"))
         if found.id is None:
             without_id.add(len(records))
         record_id = f"{name}:{position}" if found.id is None else found.id

@@ -49,7 +49,7 @@ RIS = Vocabulary(
         "issue": "IS",
         "pages": "SP",
         "last_page": "EP",
-        "doi": "DO|DOI|DI",
+        "doi": "DO|DOI|DI|L3|M3",
         "type": "TY",
         "keywords": "KW",
         "notes": "N1",
@@ -175,7 +175,7 @@ TABLE = Vocabulary(
         "abstract": "abstract|abstract note|notes abstract|abstracts|abstract text|brief summary|"
         "summary|ab|n2|zusammenfassung|résumé|resumen|resumo|samenvatting",
         "authors": "authors|author|author names|authors, primary|first authors|author full names|"
-        "contributors|au|a1|autoren|auteurs|autores",
+        "authorships raw author name|contributors|au|a1|autoren|auteurs|autores",
         "year": "year|publication year|published year|pub year|year published|py|yr|"
         "publication date|pub date|date published|date of publication|date|jahr|année|año",
         "journal": "journal|journal title|journal name|source title|publication title|"

@@ -93,7 +93,10 @@ def _is_among(name: str, others: set[str]) -> bool:
     parts = name.split()
     if parts[0] in others or parts[-1] in others or "".join(parts) in others:
         return True
-    return any(fuzz.ratio(parts[0], other, score_cutoff=80) for other in others)
+    # Trial registers put the trial's number here, and numbers are not misspelt.
+    return parts[0].isalpha() and any(
+        fuzz.ratio(parts[0], other, score_cutoff=80) for other in others
+    )
 
 
 def journals_agree(a: Profile, b: Profile) -> bool | None:

@@ -7,27 +7,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from litscreen.records import vocabulary
 from litscreen.records.formats import tagged
 from litscreen.records.formats.delimited import find_layout, parse_delimited
-from litscreen.records.formats.jsonl import parse_json
+from litscreen.records.formats.jsonl import is_json, parse_json
 from litscreen.records.formats.markup import parse_endnote_xml, parse_pubmed_xml
 from litscreen.records.formats.raw import FormatError, Notice, RawRecord, check_file_size
 from litscreen.records.limits import MAX_FILE_BYTES
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
+)
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _HEAD = 200_000
 """Formats are told by how a record starts, so a long first record does not matter."""
 
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 _XML = re.compile(r"\s*<[?!A-Za-z]")
 _SIGNS = {
     "ris": r"TY  -(?:\s|$)",
     "loose ris": r"[ \t]*TY[ \t]+-",
-    "untyped ris": r"(?:TI|T1)  - (?=(?s:.*?)\nER  -\s*$)",
+    "untyped ris": r"(?:TI|T1)  - (?=(?:.*\n){1,300}?ER  -)",
     "medline": r"PMID- *\d",
     "wos_plain": r"PT [A-Z]\w*[ \t]*\n[A-Z][A-Z0-9] ",
     "endnote_tagged": r"%0 \w",
@@ -62,16 +64,28 @@ def parse_file(path: Path, notices: list[Notice]) -> Parsed:
         raise FormatError(
             "it is an old or password-protected Office file. Save it as .xlsx or CSV."
         )
-    decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if decoded is None:
-        raise FormatError("it is not text in a known encoding. Export it again, as UTF-8.")
-    text = str(decoded)
-    del data, decoded
+    text = _decode(data, notices)
+    del data
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return _parse_text(text.lstrip("\ufeff").rstrip("\x1a\0").replace("\0", "\ufffd"), notices)
+    text = text.lstrip("\ufeff").rstrip("\x1a\0").replace("\0", " ")
+    return _parse_text(text, notices)
+
+
+def _decode(data: bytes, notices: list[Notice]) -> str:
+    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    encoding = found["encoding"] or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise FormatError(
+            "it is not a text file, or is cut short. Export the search again, as RIS.",
+            f"byte {error.start + 1:,}",
+        ) from error
+    if not encoding.lower().startswith("utf") and not text.isascii():
+        what = f"read as {encoding}; if accents look wrong, save the file as UTF-8"
+        notices.append(Notice("not UTF-8", what))
+    return text
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -89,15 +103,15 @@ def _read_bytes(path: Path) -> bytes:
 def _parse_text(text: str, notices: list[Notice]) -> Parsed:
     if not text or text.isspace():
         raise FormatError("it is empty. Export the search again.")
-    if _JSON.match(text):
-        return Parsed("jsonl", parse_json(text))
+    if is_json(text):
+        return Parsed("jsonl", parse_json(text, notices))
     head = text[:_HEAD]
     if _XML.match(head):
         return _parse_xml(text, notices)
     sign, line = _first_sign(head)
     layout = find_layout(text)
     # A table's cell may quote a tagged record, and a record's line may look like a header.
-    if layout and (not sign or (layout.header_line < line and len(layout.header) > 1)):
+    if layout and (not sign or (layout.header_line < line and layout.score > 1)):
         name = "wos_tab" if layout.is_web_of_science else "csv"
         return Parsed(name, parse_delimited(text, layout, notices))
     if sign == "bibtex":

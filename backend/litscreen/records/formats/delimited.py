@@ -34,6 +34,8 @@ class Layout:
     delimiter: str
     header_line: int
     header: list[str]
+    score: int
+    downward: bool
 
     @property
     def is_web_of_science(self) -> bool:
@@ -43,12 +45,15 @@ class Layout:
 def find_layout(text: str) -> Layout | None:
     """The delimiter and line under which the most column names are known."""
     lines = [line[:_LONGEST_HEADER] for line in islice(lines_of(text), HEADER_SEARCH_ROWS)]
-    best, layout = 0, None
+    layout = None
     for delimiter in _DELIMITERS:
         rows = [("", _split_line(line, delimiter)) for line in lines]
-        score, index = find_header(rows)
-        if score > best:
-            best, layout = score, Layout(delimiter, index + 1, rows[index][1])
+        found = find_header(rows)
+        if found and found.score > (layout.score if layout else 0):
+            cells = rows[found.index][1]
+            # In a table of one column, a comma is part of the text.
+            used = delimiter if len(cells) > 1 else "\t"
+            layout = Layout(used, found.index + 1, cells, found.score, found.downward)
     return layout
 
 
@@ -58,8 +63,7 @@ def parse_delimited(text: str, layout: Layout, notices: list[Notice]) -> Iterato
     note_rows_above_header(
         ((f"line {number}", _split_line(line, layout.delimiter)) for number, line in above), notices
     )
-    rows = _rows(lines, layout, notices)
-    yield from table_records(next(rows), rows, notices)
+    yield from table_records(_rows(lines, layout, notices), layout.downward, notices)
 
 
 def _split_line(line: str, delimiter: str) -> list[str]:
@@ -100,7 +104,7 @@ def _rows(lines: Iterator[str], layout: Layout, notices: list[Notice]) -> Iterat
         if cells is None:
             return
         number += len(taken)
-        yield place, [unprotect(cell) if cell[:1] in "'=" else cell for cell in cells]
+        yield place, [unprotect(cell) if cell.startswith(("'", "=")) else cell for cell in cells]
 
 
 def _row_with_stray_quotes(line: str, layout: Layout, place: str) -> list[str]:

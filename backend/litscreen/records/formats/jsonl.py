@@ -6,10 +6,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from litscreen.records.formats.raw import FormatError, RawRecord, check_record_size, storable
+from litscreen.records.formats.raw import (
+    FormatError,
+    Notice,
+    RawRecord,
+    check_record_size,
+    storable,
+)
 from litscreen.records.limits import MAX_JSON_DEPTH
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+_REMARK = re.compile(r"(?:#|//|```).*")
+_START = re.compile(rf'\s*+(?:{_REMARK.pattern}+\s*+)*+(?:\[\s*)?\{{\s*["}}]')
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _NESTED = {list, dict}
 
@@ -22,11 +30,19 @@ def _finite(number: str) -> float | None:
 DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
 
 
-def parse_json(text: str) -> Iterator[RawRecord]:
+def is_json(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def parse_json(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
     line, counted, end = 1, 0, 0
     while (gap := _BETWEEN_RECORDS.match(text, end)) and (start := gap.end()) < len(text):
         line += text.count("\n", counted, start)
         counted, place = start, f"line {line}"
+        if remark := _REMARK.match(text, start):
+            notices.append(Notice(place, "skipped a comment", remark[0]))
+            end = remark.end()
+            continue
         try:
             values, end = DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:

@@ -8,7 +8,7 @@ from typing import Any
 from litscreen.records.limits import MAX_FILE_BYTES, MAX_RECORD_CHARACTERS
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ def lines_of(text: str) -> Iterator[str]:
 
 def storable(text: str) -> str:
     """Without the characters that UTF-8 or PostgreSQL cannot hold. Offsets do not move."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return _SURROGATE.sub("\ufffd", text.replace("\0", " "))
 
 
 def add_value(values: dict[str, Any], name: str, value: str) -> None:

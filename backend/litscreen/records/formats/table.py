@@ -1,13 +1,21 @@
 """Rows of cells to records, for CSV and workbooks alike."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from litscreen.records.cells import CONTINUED
-from litscreen.records.formats.raw import FormatError, Notice, RawRecord, check_record_size
+from litscreen.records.formats.raw import (
+    FormatError,
+    Notice,
+    RawRecord,
+    add_value,
+    check_record_size,
+)
 from litscreen.records.limits import MAX_COLUMNS
-from litscreen.records.vocabulary import header_score
+from litscreen.records.vocabulary import TABLE, header_score
 
 Row = tuple[str, Sequence[Any]]
 """A row's place and its cells."""
@@ -16,11 +24,36 @@ HEADER_SEARCH_ROWS = 200
 """Enough for a search history above the header."""
 
 
-def find_header(rows: Sequence[Row]) -> tuple[int, int]:
-    """The score and index of the row that names the most known columns. A score of 0 is none."""
-    scores = [header_score(cells) for _, cells in rows]
-    best = max(scores, default=0)
-    return best, scores.index(best) if best else 0
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum)\W*+[\W\d]*+", re.IGNORECASE)
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_LONGEST_PREAMBLE = 5
+"""Rows above a header that names nothing but a title, which a line of prose may also do."""
+
+
+@dataclass(frozen=True)
+class Header:
+    score: int
+    """How many kinds of field it names."""
+    index: int
+    downward: bool = False
+    """The names run down the first column, once for each record, as Embase can write them."""
+
+
+def find_header(rows: Sequence[Row]) -> Header | None:
+    """The row, or else the first column, that names the most known fields."""
+    filled = [(index, cells) for index, (_, cells) in enumerate(rows) if any(cells)]
+    best = None
+    for above, (index, cells) in enumerate(filled):
+        score = header_score(cells)
+        if score == 1 and above > (_LONGEST_PREAMBLE if len(cells) > 1 else 0):
+            continue
+        if score > (best.score if best else 0):
+            best = Header(score, index)
+    names = [(index, cells[0]) for index, cells in filled if any(cells[1:])]
+    downward = header_score(name for _, name in names)
+    if downward > max(best.score if best else 0, 2):
+        return Header(downward, next(i for i, name in names if TABLE.meaning(str(name))), True)
+    return best
 
 
 def note_rows_above_header(rows: Iterable[Row], notices: list[Notice]) -> None:
@@ -29,7 +62,44 @@ def note_rows_above_header(rows: Iterable[Row], notices: list[Notice]) -> None:
             notices.append(Notice(place, "skipped text above the header row", text))
 
 
-def table_records(header: Row, rows: Iterable[Row], notices: list[Notice]) -> Iterator[RawRecord]:
+def table_records(
+    rows: Iterator[Row], downward: bool, notices: list[Notice]
+) -> Iterator[RawRecord]:
+    """`rows` start at the header."""
+    return _records_downward(rows) if downward else _records_across(next(rows), rows, notices)
+
+
+def _records_downward(rows: Iterable[Row]) -> Iterator[RawRecord]:
+    record, first_name = None, None
+    for place, cells in rows:
+        name, *values = [str(cell).strip() for cell in cells] or [""]
+        first_name = first_name or name
+        if record is None or name == first_name:
+            if record:
+                yield _checked(record)
+            record = RawRecord(place, {})
+        for value in values:
+            add_value(record.values, name, value)
+    if record:
+        yield _checked(record)
+
+
+def _checked(record: RawRecord) -> RawRecord:
+    texts = (value for value in record.values.values() if isinstance(value, str))
+    check_record_size(sum(map(len, texts)), record.place)
+    return record
+
+
+def _is_decoration(values: dict[str, Any]) -> bool:
+    """A rule, or a row of totals, as people put under a header or a table."""
+    first = str(next(iter(values.values())))
+    if _ALPHANUMERIC.search(first) and not _TOTAL.fullmatch(first):
+        return False
+    text = " ".join(map(str, values.values()))
+    return not _ALPHANUMERIC.search(text) or bool(_TOTAL.fullmatch(text))
+
+
+def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> Iterator[RawRecord]:
     names = _column_names(header)
     header_values = _values(names, header[1])
     continued = [(name, match[1]) for name in names if (match := CONTINUED.fullmatch(name))]
@@ -48,9 +118,11 @@ def table_records(header: Row, rows: Iterable[Row], notices: list[Notice]) -> It
             what = "read a row with more cells than the header, so its columns may have shifted"
             notices.append(Notice(place, what))
             values |= spare
-        if values:
-            check_record_size(sum(len(v) for v in values.values() if isinstance(v, str)), place)
-            yield RawRecord(place, values)
+        if values and _is_decoration(values):
+            text = " ".join(map(str, values.values()))
+            notices.append(Notice(place, "skipped a row that is no record", text))
+        elif values:
+            yield _checked(RawRecord(place, values))
 
 
 def _values(

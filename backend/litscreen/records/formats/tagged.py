@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from litscreen.records.formats.raw import Notice, RawRecord, add_value, check_record_size, lines_of
+from litscreen.records.limits import MAX_RECORD_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,10 @@ class Dialect:
 _RIS_TAG = r"([A-Z][A-Z0-9]|DOI|PMID|PMCID)"
 _RIS_TITLES = frozenset({"TI", "T1", "AB", "N2"})
 _RIS_LISTS = frozenset({"AU", "A1", "A2", "KW", "UR", "SN", "N1", "RN", "DB", "AD", "DO"})
-RIS = Dialect(re.compile(_RIS_TAG + r"  -(?:\s|$)"), "TY", "ER", _RIS_TITLES, _RIS_LISTS)
+# A hand-edited line may have lost a space, which must not cost a record or an abstract.
+_RIS_LINE = r"(?=..\w*\s\s|(?:AB|N2|T1)\s|TY\s-\s[A-Z]+\s*$|ER\s-\s*$)"
+_RIS_LINE += rf"{_RIS_TAG}\s\s?[-–](?:\s|$|(?<=\s\s-))"
+RIS = Dialect(re.compile(_RIS_LINE), "TY", "ER", _RIS_TITLES, _RIS_LISTS)
 # Only a file that spaces its own TY lines loosely is read loosely: elsewhere "BP - " is prose.
 LOOSE_RIS = Dialect(re.compile(r"\s*" + _RIS_TAG + r"\s+-"), "TY", "ER", _RIS_TITLES, _RIS_LISTS)
 MEDLINE = Dialect(
@@ -59,6 +63,8 @@ class _Group:
     entries: list[tuple[str, list[str]]] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)
     characters: int = 0
+    last_gap: tuple[int, int] | None = None
+    """The entry and the line that follow the latest blank line."""
 
 
 class _Parser:
@@ -82,6 +88,8 @@ class _Parser:
             self.close_unfinished()
         elif tag == self.dialect.start:
             self._attach_trailing_tags()
+        elif tag == "TI" and not self.dialect.end:
+            self._split_at_gap()
         if self.open is None:
             self.open = _Group(number, adjoins_previous=number == self.ended_at + 1)
         self.open.entries.append((tag, [value]))
@@ -109,14 +117,25 @@ class _Parser:
     def _untagged(self, number: int, text: str) -> None:
         self._attach_trailing_tags()
         if not text:
-            return
-        if self.open:
+            if self.open:
+                self.open.last_gap = len(self.open.entries), number + 1
+        elif self.open:
             self.open.entries[-1][1].append(text)
             self._count(self.open, text)
         elif _BOILERPLATE.match(text):
             self.notices.append(Notice(f"line {number}", "skipped numbering, headers or links"))
         elif not _FRAME.match(text):
             self.notices.append(Notice(f"line {number}", "skipped text outside any record", text))
+
+    def _split_at_gap(self) -> None:
+        """A second title after a blank line belongs to a record that lacks its start tag."""
+        group = self.open
+        if group and group.last_gap and "TI" in group.tags:
+            entry, line = group.last_gap
+            moved = group.entries[entry:]
+            del group.entries[entry:]
+            self.finished.append(group)
+            self.open = _Group(line, False, moved, {self.dialect.start, *(t for t, _ in moved)})
 
     def _attach_trailing_tags(self) -> None:
         """Ovid writes some of a record's tags after its end tag."""
@@ -130,7 +149,8 @@ class _Parser:
     @staticmethod
     def _count(group: _Group, line: str) -> None:
         group.characters += len(line)
-        check_record_size(group.characters, f"line {group.line}")
+        if group.characters > MAX_RECORD_CHARACTERS:
+            check_record_size(group.characters, f"line {group.line}")
 
 
 def parse_tagged(text: str, dialect: Dialect, notices: list[Notice]) -> Iterator[RawRecord]:

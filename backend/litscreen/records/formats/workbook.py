@@ -4,6 +4,7 @@ import io
 import warnings
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time
@@ -43,9 +44,14 @@ def parse_workbook(data: bytes, notices: list[Notice]) -> Iterator[RawRecord]:
         has_formulas = _inspect(data)
         with closing(_open(data, formulas=False)) as workbook:
             formulas = _open(data, formulas=True) if has_formulas else None
+            counts: Counter[str] = Counter()
             for sheet in workbook.worksheets:
                 rows = _rows(sheet, formulas[sheet.title] if formulas else None)
-                yield from _sheet_records(sheet.title, rows, notices)
+                for record in _sheet_records(sheet.title, rows, notices):
+                    counts[sheet.title] += 1
+                    yield record
+            if len(counts) > 1:
+                notices += [Notice(f"sheet {s}", f"read {n:,} records") for s, n in counts.items()]
     except _DAMAGE as error:
         raise FormatError(
             f"it is a damaged workbook ({error}). Open it in Excel and save it again."
@@ -105,9 +111,8 @@ def _value(cell: Any) -> str | int | float:
 
 def _sheet_records(title: str, rows: Iterator[Row], notices: list[Notice]) -> Iterator[RawRecord]:
     top = list(islice(rows, HEADER_SEARCH_ROWS))
-    score, index = find_header(top)
-    if score:
-        note_rows_above_header(top[:index], notices)
-        yield from table_records(top[index], chain(top[index + 1 :], rows), notices)
+    if header := find_header(top):
+        note_rows_above_header(top[: header.index], notices)
+        yield from table_records(chain(top[header.index :], rows), header.downward, notices)
     elif top:
         notices.append(Notice(f"sheet {title}", "skipped a sheet with no title or abstract column"))

@@ -54,6 +54,9 @@ def _tagged(record: Record, columns: Mapping[str, Any]) -> Iterator[tuple[str, s
     pages = _PAGE_RANGE.fullmatch(record.pages)
     yield from zip(("SP", "EP"), pages.groups() if pages else [record.pages], strict=False)
     yield from (("DO", record.doi), ("AB", record.abstract))
+    if "AN" not in fields:
+        # Where EndNote and Covidence look for a PubMed id.
+        yield "AN", as_text(fields.get("pmid"))
     keywords = fields.pop("keywords", None)
     for keyword in keywords.split(";") if isinstance(keywords, str) else as_list(keywords):
         yield "KW", keyword
