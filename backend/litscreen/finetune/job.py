@@ -1,0 +1,116 @@
+"""The background job that fine-tunes a screener on a project's decisions."""
+
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from litscreen.engine import Engine
+from litscreen.finetune.scores import pack_scores
+from litscreen.finetune.versions import describe_use, list_versions, version_name
+from litscreen.jobs.lease import RunningJob
+from litscreen.jobs.ledger import request_job
+from litscreen.review.decisions import Choice
+from litscreen.rounds.rank import NO_QUESTION, digest
+from litscreen.store.database import Store
+from litscreen.store.projects import get_project
+from litscreen.store.tables import ModelVersion, Project
+from litscreen.store.tasks import Pool, load_pool
+from litscreen.store.vectors import cached_vectors
+from litscreen.store.votes import learning_labels, load_votes
+from screeners.adapters.promotion import shortfall
+from screeners.adapters.settings import FineTuneSettings, require_training_extra
+from screeners.interface import Ranker
+
+NEEDS_THE_POOL = (
+    "Fine-tuning scores the unread records in advance, so it needs Label Studio's API. "
+    "Give litscreen a token and run `litscreen connect`."
+)
+
+
+def decisions_in_order(store: Store, project: Project) -> dict[int, bool]:
+    """By task id: the imported decisions, then the others as they were first voted on."""
+    votes = load_votes(store, project.key)
+    labels = learning_labels(store, project, votes)
+
+    def first_vote(task_id: int) -> int:
+        # Label Studio numbers annotations as they come.
+        return min((v.id for v in votes.get(task_id, ()) if v.choice is not Choice.SKIP), default=0)
+
+    return {task_id: labels[task_id] for task_id in sorted(labels, key=first_vote)}
+
+
+def obstacle(engine: Engine, project: Project, decisions: dict[int, bool]) -> str | None:
+    """Why this project cannot be fine-tuned yet, or None."""
+    if not (engine.has_token or project.connected):
+        return NEEDS_THE_POOL
+    return shortfall(list(decisions.values()))
+
+
+def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
+    """The option `settings` holds fields of `FineTuneSettings`, over those the project keeps."""
+    require_training_extra("Fine-tuning")
+    store, started = engine.store, time.perf_counter()
+    project, pool = get_project(store, key), load_pool(store, key)
+    by_task = decisions_in_order(store, project)
+    if reason := obstacle(engine, project, by_task):
+        return reason
+    position = {task_id: index for index, task_id in enumerate(pool.task_ids)}
+    decisions = {position[task]: label for task, label in by_task.items() if task in position}
+    chosen = {**project.settings.fine_tune_options, **job.options.get("settings", {})}
+    settings = FineTuneSettings(**chosen).for_decisions(list(decisions.values()))
+
+    job.progress(0, 0, "Loading the models")
+    from screeners.adapters.finetuning import fine_tune
+    from screeners.adapters.screener import AdapterScreener
+
+    screener = AdapterScreener(settings)
+    inputs = digest(
+        *(by_task, project.pool_revision, project.question, project.settings.model),
+        *(settings, screener.knowledge_digest),
+    )
+    versions = list_versions(store, key)
+    if same := [version for version in versions if version.settings["inputs"] == inputs]:
+        return f"Nothing has changed since {same[0].name} was trained."
+    ranker = _active_learner(engine, project, pool, job)
+    result = fine_tune(screener, ranker, pool.documents, decisions, job.progress)
+
+    job.progress(1, 1, "Saving")
+    number = max((version.number for version in versions), default=0) + 1
+    # What a killed run left in this folder has no row, and is written over.
+    folder = Path("versions", key, version_name(number))
+    screener.save(engine.config.data_dir / folder)
+    record: dict[str, Any] = {
+        **asdict(settings),
+        "knowledge": screener.knowledge,
+        "trained_parameters": screener.trained_parameters,
+        "device": screener.backbone.device.type,
+        "seconds": round(time.perf_counter() - started, 1),
+        "pool_revision": project.pool_revision,
+        "inputs": inputs,
+    }
+    row = ModelVersion(
+        project_key=key,
+        number=number,
+        decisions=len(decisions),
+        settings=record,
+        validation=asdict(result.validation),
+        promoted=result.validation.weight > 0,
+        folder=folder.as_posix(),
+        arrays=pack_scores(pool, result.scores),
+    )
+    with store.transaction() as session:
+        session.add(row)
+    request_job(store, key, "round")
+    use = describe_use(get_project(store, key), list_versions(store, key))
+    return f"{version_name(number)} is ready. {result.validation.describe()} {use}"
+
+
+def _active_learner(engine: Engine, project: Project, pool: Pool, job: RunningJob) -> Ranker:
+    def report(done: int, total: int) -> None:
+        job.progress(done, total, "Encoding records")
+
+    screener = engine.screener(project.settings.model)
+    encoder = screener.encoder
+    vectors = cached_vectors(engine.store, encoder, pool.documents, report) if encoder else None
+    return screener.prepare(project.question or NO_QUESTION, pool.documents, vectors)

@@ -1,0 +1,95 @@
+"""Ask for a fine-tune, and watch it."""
+
+import threading
+import time
+from typing import Any
+
+from litscreen.engine import Engine
+from litscreen.finetune.job import decisions_in_order, obstacle
+from litscreen.jobs.ledger import cancel_job, due_jobs, get_job, list_jobs, request_job
+from litscreen.jobs.run import run_job
+from litscreen.rounds.round import catch_up
+from litscreen.store.projects import change_settings
+from litscreen.store.tables import Job, Project
+from screeners.adapters.settings import (
+    FineTuneSettings,
+    require_training_extra,
+    training_extra_installed,
+)
+from screeners.errors import ScreeningError
+from screeners.interface import Progress
+
+POLL_SECONDS = 0.25
+PATIENCE_SECONDS = 8.0
+"""A job that no worker has taken after this long is run by whoever is waiting for it."""
+
+
+def start_fine_tune(
+    engine: Engine, project: Project, settings: dict[str, Any], keep: bool = False
+) -> int:
+    """Make the job due and return its id. `settings` are fields of `FineTuneSettings`."""
+    # With Redis the extra may be installed on the workers alone.
+    if not engine.config.redis_url:
+        require_training_extra("Fine-tuning")
+    FineTuneSettings(**settings)
+    job = _job(engine, project)
+    if job and job.state in ("waiting", "running"):
+        if settings or keep:
+            raise ScreeningError(
+                "A fine-tune is under way. Wait for it, or stop it with "
+                f"`litscreen finetune {project.id} --cancel`."
+            )
+        return job.id
+    if keep:
+        change_settings(engine.store, project.key, fine_tune_options=settings)
+    if engine.has_token:
+        catch_up(engine, project.key)
+    decisions = decisions_in_order(engine.store, project)
+    if reason := obstacle(engine, project, decisions):
+        raise ScreeningError(reason)
+    options = {"settings": settings, "decisions": len(decisions)}
+    return request_job(engine.store, project.key, "fine-tune", options)
+
+
+def follow(engine: Engine, job_id: int, progress: Progress) -> str:
+    """Wait for the job's closing message. An interrupt cancels it."""
+    runner = threading.Thread(target=run_job, args=(engine, job_id))
+    since = time.monotonic()
+    job = get_job(engine.store, job_id)
+    try:
+        while job.state in ("waiting", "running"):
+            if job.state == "running" and job.total:
+                progress(100 * job.done // job.total, 100)
+            if runner.ident is None and time.monotonic() - since > PATIENCE_SECONDS:
+                is_free = any(due.id == job_id for due in due_jobs(engine.store, ["training"]))
+                if is_free and training_extra_installed():
+                    runner.start()
+            time.sleep(POLL_SECONDS)
+            job = get_job(engine.store, job_id)
+    except KeyboardInterrupt:
+        cancel_job(engine.store, job.project_key, job.kind)
+        raise
+    finally:
+        if runner.is_alive():
+            runner.join()
+    if job.state != "finished":
+        raise ScreeningError(job.message or "The fine-tune was cancelled.")
+    progress(100, 100)
+    return job.message
+
+
+def describe_job(engine: Engine, project: Project) -> str | None:
+    """A line on a fine-tune that is under way or has failed."""
+    job = _job(engine, project)
+    if job is None or job.state in ("finished", "cancelled"):
+        return None
+    if job.state == "failed":
+        return f"The last fine-tune failed: {job.message}"
+    if job.state == "waiting":
+        return "A fine-tune is waiting for `litscreen serve` or a training worker."
+    return f"A fine-tune is running, {job.done / max(job.total, 1):.0%} done. {job.message}"
+
+
+def _job(engine: Engine, project: Project) -> Job | None:
+    jobs = list_jobs(engine.store, project.key)
+    return next((job for job in jobs if job.kind == "fine-tune"), None)

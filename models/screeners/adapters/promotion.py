@@ -1,0 +1,112 @@
+"""Whether a fine-tuned screener earns its place: trained on the earlier decisions, it must rank
+the latest ones better than the active learner does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from screeners.adapters.blending import mix
+from screeners.interface import Scores
+from screeners.metrics import auc
+
+FEWEST_TO_TRAIN = 10
+"""Includes, and as many excludes."""
+FEWEST_TO_PROMOTE = 10
+"""Includes among the latest decisions, and as many excludes."""
+FEWEST_TO_VALIDATE = 3
+LATEST_SHARE = 0.3
+MARGIN = 0.01
+"""The least fall in ranking loss that is worth a change of model."""
+STANDARD_ERRORS = 1.645
+"""One-sided 5%."""
+BLEND_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Ranking losses on the latest decisions. They are None if no split held both kinds."""
+
+    includes: int = 0
+    excludes: int = 0
+    learner_loss: float | None = None
+    alone_loss: float | None = None
+    blended_loss: float | None = None
+    weight: float = 0.0
+    """The share of the ranking that it earned: 0, `BLEND_WEIGHT` or 1."""
+
+    def describe(self) -> str:
+        if self.learner_loss is None:
+            return "Not validated: the earlier or the latest decisions are nearly all of one kind."
+        if self.weight:
+            verdict = "Better alone" if self.weight == 1 else "Better when blended"
+        elif min(self.includes, self.excludes) < FEWEST_TO_PROMOTE:
+            verdict = f"Too few to judge by ({FEWEST_TO_PROMOTE} of each kind are needed)"
+        else:
+            verdict = "Not clearly better"
+        return (
+            f"On the latest {self.includes} includes and {self.excludes} excludes, the ranking "
+            f"loss was {self.alone_loss:.3f} alone and {self.blended_loss:.3f} blended, against "
+            f"the active learner's {self.learner_loss:.3f}. {verdict}."
+        )
+
+
+def shortfall(labels: Sequence[bool]) -> str | None:
+    """What is still missing before a fine-tune makes sense, or None."""
+    counts = {"include": sum(labels), "exclude": len(labels) - sum(labels)}
+    missing = [
+        f"{more} more {kind}{'s' if more > 1 else ''}"
+        for kind, count in counts.items()
+        if (more := FEWEST_TO_TRAIN - count) > 0
+    ]
+    return f"Fine-tuning needs {' and '.join(missing)}." if missing else None
+
+
+def latest_start(labels: Sequence[bool]) -> int | None:
+    """Where the latest decisions begin, or None if no split has both kinds on both sides.
+
+    Includes thin out as screening goes on, so the latest reach back as far as it takes to hold
+    enough of them, but never take more than half of either kind to do so.
+    """
+    kinds = [np.flatnonzero(np.asarray(labels) == kind) for kind in (True, False)]
+    if min(map(len, kinds)) < 2 * FEWEST_TO_VALIDATE:
+        return None
+    wanted = min(places[-min(FEWEST_TO_PROMOTE, len(places) // 2)] for places in kinds)
+    earliest = max(places[FEWEST_TO_VALIDATE - 1] + 1 for places in kinds)
+    last = min(places[-FEWEST_TO_VALIDATE] for places in kinds)
+    start = max(min(round(len(labels) * (1 - LATEST_SHARE)), wanted), earliest)
+    return int(start) if start <= last else None
+
+
+def validate(labels: NDArray[np.bool_], learner: Scores, version: Scores) -> Validation:
+    """Both screeners scored these decisions without having been trained on them."""
+    blended = mix(learner, version, BLEND_WEIGHT)
+    includes, excludes = int(labels.sum()), int((~labels).sum())
+    weight = 0.0
+    # Two weak rankings can beat each other soundly, so the version must also beat chance.
+    if min(includes, excludes) >= FEWEST_TO_PROMOTE and auc(labels, version) > 0.5:
+        if _clearly_better(labels, blended, learner):
+            weight = BLEND_WEIGHT
+        if all(_clearly_better(labels, version, other) for other in (learner, blended)):
+            weight = 1.0
+    losses = (1 - auc(labels, scores) for scores in (learner, version, blended))
+    return Validation(includes, excludes, next(losses), next(losses), next(losses), weight)
+
+
+def _clearly_better(labels: NDArray[np.bool_], challenger: Scores, holder: Scores) -> bool:
+    """DeLong's paired test of two areas under the curve, and the margin."""
+    of_includes, of_excludes = (
+        _share_outscored(challenger[kind], challenger[~kind])
+        - _share_outscored(holder[kind], holder[~kind])
+        for kind in (labels, ~labels)
+    )
+    variance = sum(gains.var(ddof=1) / len(gains) for gains in (of_includes, of_excludes))
+    return bool(of_includes.mean() >= max(MARGIN, STANDARD_ERRORS * np.sqrt(variance)))
+
+
+def _share_outscored(scores: Scores, others: Scores) -> Scores:
+    """For each score, the share of the others below it. A tie counts half."""
+    ordered = np.sort(others)
+    below, not_above = (np.searchsorted(ordered, scores, side) for side in ("left", "right"))
+    return (below + not_above) / (2 * len(others))
