@@ -15,7 +15,7 @@ def status_command(project_id: int | None, as_json: bool) -> None:
     """Show progress and whether the team may stop."""
     from litscreen.engine import open_engine
     from litscreen.finishing.overview import load_overview
-    from litscreen.report.terminal import status_json, status_text
+    from litscreen.finishing.terminal import status_json, status_text
     from litscreen.store.projects import list_projects, project_by_id
 
     engine = open_engine()

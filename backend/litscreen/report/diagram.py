@@ -10,7 +10,7 @@ from litscreen.review.prisma import Prisma
 from litscreen.review.wording import count
 
 LINE, PADDING, GAP, TOP = 18, 13, 32, 62
-_BOX_CHARACTERS, _NOTE_CHARACTERS = 42, 118
+_BOX_CHARACTERS, _NOTE_CHARACTERS = 44, 124
 _BLANK = "(n\u00a0=\u00a0\u00a0\u00a0\u00a0\u00a0\u00a0)"
 
 

@@ -49,7 +49,19 @@ def report_paths(path: Path) -> tuple[Path, Path, Path]:
 def write_report(summary: Summary, path: Path) -> None:
     """Write the three files of `report_paths`."""
     page, diagram, audit = report_paths(path)
-    for target, text in ((page, report_html(summary)), (diagram, prisma_svg(summary.prisma))):
-        with replacing(target) as file:
-            file.write(text.encode())
+    write_page(summary, page)
+    write_diagram(summary, diagram)
     write_audit(summary.state, audit)
+
+
+def write_page(summary: Summary, path: Path) -> None:
+    _write(path, report_html(summary))
+
+
+def write_diagram(summary: Summary, path: Path) -> None:
+    _write(path, prisma_svg(summary.prisma))
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())

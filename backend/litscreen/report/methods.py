@@ -45,11 +45,11 @@ def _search(summary: Summary) -> Iterator[str]:
 def _people(summary: Summary) -> Iterator[str]:
     state = summary.state
     votes = [v for entry in state.entries for v in entry.votes if v.choice is not Choice.SKIP]
-    people = len({vote.reviewer for vote in votes})
     if state.settings.reviewers > 1:
-        yield from _double_screening(summary, people)
+        yield from _double_screening(summary)
     else:
-        who = "one reviewer" if people <= 1 else f"one of {people} reviewers"
+        people = len({vote.reviewer for vote in votes})
+        who = "one reviewer" if people <= 1 else f"one reviewer from a team of {people}"
         yield f"The title and abstract of each screened record were read by {who} in Label Studio."
     modes = Counter(vote.mode for vote in votes)
     for mode, number in modes.most_common():
@@ -62,9 +62,10 @@ def _people(summary: Summary) -> Iterator[str]:
         yield f"A pre-selected answer was accepted unchanged in {count(accepted, 'vote')}."
 
 
-def _double_screening(summary: Summary, people: int) -> Iterator[str]:
+def _double_screening(summary: Summary) -> Iterator[str]:
     state = summary.state
-    team = "Two reviewers" if people <= 2 else f"Two of {people} reviewers"
+    people = len({name for pair in summary.agreements for name in (pair.first, pair.second)})
+    team = "Two reviewers" if people <= 2 else f"Two reviewers from a team of {people}"
     yield (
         f"{team} read the title and abstract of each screened record in Label Studio, whose "
         "screening view hides the other reviewer's vote, although its task table does not."

@@ -16,8 +16,9 @@ def _printable(value: Any) -> Any:
     return _NOT_XML.sub("\ufffd", value) if type(value) is str else value
 
 
+loader = PackageLoader("litscreen.report")
 templates = Environment(
-    loader=PackageLoader("litscreen.report"),
+    loader=loader,
     autoescape=True,
     undefined=StrictUndefined,
     finalize=_printable,

@@ -25,10 +25,14 @@ class RiskGroup:
     found_otherwise: int
 
     @property
+    def includes(self) -> int:
+        return self.found_by_ranking + self.found_otherwise
+
+    @property
     def ranking_recall(self) -> float | None:
         """The share of the group's includes that the ranking drew. Known once all are read."""
-        includes = self.found_by_ranking + self.found_otherwise
-        return self.found_by_ranking / includes if includes and not self.unread_task_ids else None
+        is_known = self.includes and not self.unread_task_ids
+        return self.found_by_ranking / self.includes if is_known else None
 
 
 def risk_of(record: Record) -> str | None:

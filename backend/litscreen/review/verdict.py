@@ -218,8 +218,8 @@ def _notes(state: ReviewState, evidence: Evidence, cause: str) -> tuple[str, ...
         notes.append(warning)
     if picked := sum(is_screened_here(e) and not is_in_pool(e) for e in state.entries):
         notes.append(
-            f"The rule leaves out {count(picked, 'record')} that the ranking did not draw, "
-            "such as those opened from the task table."
+            f"The rule leaves out {count(picked, 'record')} that the ranking did not draw: "
+            "those opened from the task table, or served for a check."
         )
     return tuple(notes)
 

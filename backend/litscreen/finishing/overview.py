@@ -1,0 +1,99 @@
+"""A review's summary with the state of the machinery behind it: jobs and model versions."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+
+from litscreen.engine import Engine
+from litscreen.finetune.versions import describe_use, list_versions, version_in_use
+from litscreen.jobs.ledger import list_jobs
+from litscreen.projects.state import load_state
+from litscreen.review.summary import Summary, summarise
+from litscreen.store.tables import Job, Project
+
+JOB_NAMES = {
+    "round": "Re-ranking",
+    "encode": "Reading the records into the model",
+    "upkeep": "Updating the tabs in Label Studio",
+    "fine-tune": "Fine-tuning",
+    "pico": "Finding PICO highlights",
+}
+_MOST_TELLING_FIRST = ("running", "waiting", "failed", "cancelled", "finished")
+
+
+@dataclass(frozen=True)
+class JobLine:
+    """One kind of job, with its parts taken together."""
+
+    kind: str
+    name: str
+    state: str
+    message: str
+    has_failed: bool
+    """Its latest run failed, though it may be waiting to run again."""
+    share_done: float | None
+    finished_at: datetime | None
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("running", "waiting")
+
+
+@dataclass(frozen=True)
+class VersionLine:
+    name: str
+    created_at: datetime
+    decisions: int
+    method: str
+    validation: str
+    in_use: bool
+
+
+@dataclass(frozen=True)
+class Overview:
+    summary: Summary
+    jobs: tuple[JobLine, ...]
+    versions: tuple[VersionLine, ...]
+    """Fine-tuned ones, newest first."""
+    model_use: str
+    read_at: datetime | None
+    """When Label Studio was last read. None if litscreen only hears from it."""
+
+
+def load_overview(engine: Engine, project: Project, summary: Summary | None = None) -> Overview:
+    """From the store alone, so it also works while Label Studio is down."""
+    versions = list_versions(engine.store, project.key)
+    in_use = version_in_use(project, versions)
+    return Overview(
+        summary=summary or summarise(load_state(engine, project.key)),
+        jobs=job_lines(engine, project),
+        versions=tuple(
+            VersionLine(v.name, v.created_at, v.decisions, v.method, v.summary, v is in_use)
+            for v in reversed(versions)
+        ),
+        model_use=describe_use(project, versions),
+        read_at=project.read_until,
+    )
+
+
+def job_lines(engine: Engine, project: Project) -> tuple[JobLine, ...]:
+    jobs = [job for job in list_jobs(engine.store, project.key) if job.requested or job.runs]
+    jobs.sort(key=lambda job: list(JOB_NAMES).index(job.kind))
+    return tuple(_line(list(parts)) for _, parts in groupby(jobs, key=lambda job: job.kind))
+
+
+def _line(parts: list[Job]) -> JobLine:
+    job = min(parts, key=lambda part: _MOST_TELLING_FIRST.index(part.state))
+    shares = [
+        part.done / (part.total or 1) if part.state == "running" else float(part.state != "waiting")
+        for part in parts
+    ]
+    return JobLine(
+        kind=job.kind,
+        name=JOB_NAMES[job.kind],
+        state=job.state,
+        message=job.message,
+        has_failed=job.outcome == "failed",
+        share_done=sum(shares) / len(parts) if job.state == "running" and any(shares) else None,
+        finished_at=max(filter(None, (part.finished_at for part in parts)), default=None),
+    )

@@ -1,0 +1,125 @@
+"""The status page's content as JSON and as plain text."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from litscreen.finishing.overview import Overview
+from litscreen.review.decisions import Decision
+from litscreen.review.summary import Summary
+from litscreen.review.wording import count, kappa_band, moment, p_text, percent, rule_name
+from screeners.agreement import Agreement
+
+WIDTH, INDENT = 100, 14
+
+
+def status_json(overview: Overview) -> dict[str, Any]:
+    summary = overview.summary
+    state, prisma = summary.state, summary.prisma
+    document = {
+        "project": state.project_id,
+        "title": state.title,
+        "question": state.question and state.question.text,
+        "ranks_queue": state.ranks_queue,
+        "read_at": overview.read_at,
+        "settings": asdict(state.settings),
+        "records": len(state.entries),
+        "decided": summary.decided,
+        "decisions": {decision.name.lower(): summary.decisions[decision] for decision in Decision},
+        "skipped": summary.skipped,
+        "stopping": asdict(summary.verdict),
+        "recall_curve": asdict(summary.curve),
+        "at_risk": [
+            {**asdict(group), "ranking_recall": group.ranking_recall}
+            for group in summary.risk_groups
+        ],
+        "random_check": summary.random_check and asdict(summary.random_check),
+        "agreement": {
+            **_agreement(summary.agreement),
+            "pairs": [
+                {"first": pair.first, "second": pair.second, **_agreement(pair.agreement)}
+                for pair in summary.agreements
+            ],
+        },
+        "second_look": [{"task": e.task_id, "title": e.record.title} for e in summary.doubted],
+        "prisma": {**asdict(prisma), "identified": prisma.identified, "screened": prisma.screened},
+        "exclusion_reasons": summary.reasons,
+        "terms": {"for": state.terms_for, "against": state.terms_against},
+        "model": {"in_use": state.model_version, "versions": list(map(asdict, overview.versions))},
+        "jobs": list(map(asdict, overview.jobs)),
+    }
+    return json.loads(json.dumps(document, default=datetime.isoformat))
+
+
+def _agreement(agreement: Agreement) -> dict[str, Any]:
+    derived = {name: getattr(agreement, name) for name in ("records", "observed", "kappa")}
+    return {**asdict(agreement), **derived}
+
+
+def status_text(overview: Overview) -> str:
+    state = overview.summary.state
+    lines = [_printable(f"Project {state.project_id}: {state.title}")]
+    previous = ""
+    for label, text in (*_review_lines(overview.summary), *_machinery_lines(overview)):
+        margin = ("" if label == previous else f"  {label}").ljust(INDENT)
+        lines += textwrap.wrap(
+            _printable(text), WIDTH, initial_indent=margin, subsequent_indent=" " * INDENT
+        )
+        previous = label
+    return "\n".join(lines)
+
+
+def _printable(text: str) -> str:
+    """A title must not be able to send commands to the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _review_lines(summary: Summary) -> Iterator[tuple[str, str]]:
+    state, verdict = summary.state, summary.verdict
+    tally = ", ".join(f"{summary.decisions[d]:,} {d}" for d in Decision if summary.decisions[d])
+    yield "Progress", f"{summary.decided:,} of {count(len(state.entries), 'record')} decided"
+    yield "Progress", tally
+    yield "Stopping", f"{verdict.headline}. {verdict.explanation}"
+    for text in (*verdict.to_do, *verdict.notes):
+        yield "Stopping", f"- {text}"
+    settings = state.settings
+    target = f"{percent(settings.recall)} recall at {percent(settings.confidence)} confidence"
+    yield "Rule", f"The {rule_name(settings)}, for {target}"
+    if evidence := verdict.evidence:
+        drawn = f"{count(evidence.found, 'include')} in {count(evidence.read, 'record')}"
+        yield "Rule", f"{drawn} drawn by the ranking; {p_text(evidence.p)}"
+        if estimate := evidence.estimate:
+            left = f"about {estimate.expected:,.0f} ({estimate.low:,} to {estimate.high:,})"
+            yield "Rule", f"Includes left, by the empirical estimate: {left}"
+    for group in summary.risk_groups:
+        unread = f"{len(group.unread_task_ids):,} of {group.records:,} unread"
+        yield "At risk", f"{group.name}: {unread}, {count(group.includes, 'include')}"
+    if check := summary.random_check:
+        bound = (
+            "" if check.recall_bound is None else f"; recall {percent(check.recall_bound)} or more"
+        )
+        found = count(check.includes, "include")
+        yield "Check", f"{check.decided:,} of {check.size:,} random records decided, {found}{bound}"
+    agreement = summary.agreement
+    if agreement.observed is not None:
+        kappa = agreement.kappa
+        strength = "undefined" if kappa is None else f"{kappa:.2f} ({kappa_band(kappa)})"
+        share = f"{percent(agreement.observed)} of {count(agreement.records, 'record')}"
+        yield "Agreement", f"{share}; Cohen's kappa {strength}"
+
+
+def _machinery_lines(overview: Overview) -> Iterator[tuple[str, str]]:
+    state = overview.summary.state
+    yield "Words for", ", ".join(state.terms_for)
+    yield "Against", ", ".join(state.terms_against)
+    yield "Model", f"{overview.model_use} {state.model_version}"
+    for version in overview.versions:
+        yield "Versions", f"{version.name}: {version.validation}"
+    for job in overview.jobs:
+        done = "" if job.share_done is None else f", {job.share_done:.0%}"
+        yield "Jobs", f"{job.name}: {job.state}{done}. {job.message}"
+    if overview.read_at:
+        yield "As of", moment(overview.read_at)

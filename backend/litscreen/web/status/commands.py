@@ -1,0 +1,110 @@
+"""The admin's buttons. Each answers a browser with the status page, and a script with JSON."""
+
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from litscreen.engine import Engine
+from litscreen.finetune.versions import describe_use, list_versions, roll_back
+from litscreen.finishing import actions
+from litscreen.jobs.ledger import cancel_job, request_job
+from litscreen.projects.state import fresh_state
+from litscreen.records.export import export_state
+from litscreen.report.audit import write_audit
+from litscreen.report.document import write_diagram, write_page
+from litscreen.review.state import ReviewState
+from litscreen.review.summary import summarise
+from litscreen.rounds.round import can_train
+from litscreen.store.database import StoreError
+from litscreen.store.tables import Project
+from litscreen.web.access import admin_only, current_engine
+from litscreen.web.status.pages import stored_project, wants_page
+from litscreen.web.status.summaries import forget_summary
+from screeners.errors import ScreeningError
+
+blueprint = Blueprint("commands", __name__, url_prefix="/admin/<int:project_id>")
+
+
+def _round(engine: Engine, project: Project) -> str:
+    request_job(engine.store, project.key, "round", {"full": True})
+    return "A full round has been started."
+
+
+def _fine_tune(engine: Engine, project: Project) -> str:
+    if not can_train():
+        raise ScreeningError(
+            "Fine-tuning needs litscreen's training extra, which is not installed."
+        )
+    request_job(engine.store, project.key, "round", {"train": True})
+    return "Fine-tuning has been started. Its result is used only if it ranks better."
+
+
+def _cancel(engine: Engine, project: Project) -> str:
+    cancelled = cancel_job(engine.store, project.key, "fine-tune")
+    return "Fine-tuning is being cancelled." if cancelled else "No fine-tuning is under way."
+
+
+def _roll_back(engine: Engine, project: Project) -> str:
+    project = roll_back(engine, project)
+    return f"Rolled back. {describe_use(project, list_versions(engine.store, project.key))}"
+
+
+def _random_check(engine: Engine, project: Project) -> str:
+    size = request.form.get("size", type=int)
+    if size is None and request.form.get("size"):
+        raise ScreeningError("The sample size must be a whole number.")
+    return actions.draw_random_check(engine, project.id, size)
+
+
+COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
+    "round": _round,
+    "fine-tune": _fine_tune,
+    "cancel": _cancel,
+    "roll-back": _roll_back,
+    "random-check": _random_check,
+    "at-risk": lambda engine, project: actions.serve_at_risk(engine, project.id),
+    "added": lambda engine, project: actions.serve_additions(engine, project.id),
+    "second-look": lambda engine, project: actions.list_second_look(engine, project.id),
+    "stop": lambda engine, project: actions.record_stop(engine, project.id),
+}
+DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {
+    "report.html": lambda state, path: write_page(summarise(state), path),
+    "prisma.svg": lambda state, path: write_diagram(summarise(state), path),
+    "audit.csv": write_audit,
+    "decisions.csv": export_state,
+    "decisions.xlsx": export_state,
+    "decisions.ris": export_state,
+}
+
+
+@blueprint.post("/<name>")
+@admin_only
+def run(project_id: int, name: str) -> ResponseReturnValue:
+    engine, project = current_engine(), stored_project(project_id)
+    if name not in COMMANDS and name not in DOWNLOADS:
+        abort(404, "There is no such action.")
+    try:
+        if name in DOWNLOADS:
+            return _download(fresh_state(engine, project_id), name)
+        message, category = COMMANDS[name](engine, project), "done"
+    except ScreeningError as error:
+        if isinstance(error, StoreError) or not wants_page():
+            raise
+        message, category = str(error), "error"
+    finally:
+        forget_summary(project.key)
+    if not wants_page():
+        return {"message": message}
+    flash(message, category)
+    return redirect(url_for("status.pages.admin_status", project_id=project_id), 303)
+
+
+def _download(state: ReviewState, name: str) -> ResponseReturnValue:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"project-{state.project_id}-{name}")
+        DOWNLOADS[name](state, path)
+        return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
