@@ -2,18 +2,17 @@
   <Style>
     .screening { display: flex; flex-wrap: wrap; gap: 12px 28px; align-items: flex-start; }
     .record { flex: 3 1 420px; min-width: 0; }
-    .record h3 { margin: 14px 0 4px; font-size: 21px; line-height: 1.3; }
-    .citation h5 { margin: 0; font-size: 13px; font-weight: 400; opacity: 0.7; }
-    .notice h5 { margin: 8px 0; padding: 8px 12px; font-size: 15px; font-weight: 500; border-radius: 6px; background: rgba(240, 170, 0, 0.18); }
-    .notice h5:empty, .citation h5:empty { display: none; }
+    .screening .lsf-richtext__container { padding: 0; }
     .question { padding: 8px 12px; font-weight: 600; border-left: 4px solid #4c5fa9; background: rgba(76, 95, 169, 0.1); }
+    .record h2 { margin: 16px 0 4px !important; font-size: 22px; line-height: 1.3; }
+    .citation h4 { margin: 0 0 10px !important; font-size: 13px; font-weight: 400; line-height: 1.4; opacity: 0.7; }
+    .notice h4 { padding: 8px 12px; font-size: 15px; font-weight: 500; border-radius: 6px; background: rgba(240, 170, 0, 0.2); }
+    .notice h4:empty, .citation h4:empty { display: none; }
     .suggestion form { display: none; }
-    .suggestion p { margin: 0; }
-    .abstract { margin-top: 10px; font-size: 16px; line-height: 1.6; }
+    .abstract, .abstract .lsf-richtext__container { font-size: 16px; line-height: 1.6; }
     .verdict { flex: 1 1 230px; position: sticky; top: 0; }
-    .verdict h5 { margin: 12px 0 2px; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
-    .verdict > h5:first-child { margin-top: 0; }
-    .criteria { font-size: 14px; }
+    .verdict h4 { margin: 8px 0 4px !important; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
+    .criteria .lsf-richtext__container { margin-bottom: 6px; font-size: 14px; line-height: 1.45; }
   </Style>
   <View className="screening">
     <View className="record">

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from litscreen.cli.files import label_column_option, read_and_summarize, show_doubtful
 from litscreen.cli.options import (
     files_argument,
     model_option,
@@ -25,9 +26,6 @@ if TYPE_CHECKING:
     from screeners.interface import Question
 
 SHARE = click.FloatRange(0.5, 1, max_open=True)
-label_column_option = click.option(
-    "--label-column", help="A column of earlier decisions (1 or 0), to learn from."
-)
 
 
 def settings_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -95,7 +93,7 @@ def create_command(
 
     independent = {"mode": "blind"} if changes.get("reviewers", 1) > 1 else {}
     settings = ProjectSettings(**{**independent, **changes})  # type: ignore[arg-type]
-    records = _read_publications(files, label_column)
+    records = read_publications(files, label_column)
     engine = open_engine()
     with progress_bar("Importing") as progress:
         project = create_project(engine, records, question, settings, title, progress)
@@ -118,7 +116,7 @@ def add_command(project_id: int, files: tuple[Path, ...], label_column: str | No
     from litscreen.engine import open_engine
     from litscreen.projects.importing import add_records
 
-    records = _read_publications(files, label_column)
+    records = read_publications(files, label_column)
     with progress_bar("Importing") as progress:
         result = add_records(open_engine(), project_id, records, progress)
     click.echo(f"Added {result.added:,} new records. {result.known:,} were in the project already.")
@@ -155,16 +153,14 @@ def set_command(project_id: int, changes: dict[str, Any]) -> None:
         click.echo(f"{name.replace('_', '-')}: {'default' if value is None else value}")
 
 
-def _read_publications(files: tuple[Path, ...], label_column: str | None) -> "list[Record]":
+def read_publications(files: tuple[Path, ...], label_column: str | None) -> "list[Record]":
     from litscreen.records.duplicates import deduplicate
-    from litscreen.records.reading import read_files
 
-    reading = read_files(files, label_column)
-    result = deduplicate(reading.records)
-    merged = len(reading.records) - len(result.records)
-    for line in (*reading.summaries, f"{merged:,} duplicates merged.", *result.doubtful):
-        click.echo(line, err=True)
-    return list(result.records)
+    records = read_and_summarize(files, label_column)
+    result = deduplicate(records)
+    click.echo(f"Duplicates merged: {len(records) - len(result.records):,}", err=True)
+    show_doubtful(result.doubtful)
+    return result.records
 
 
 def _links(engine: "Engine", project: "Project") -> dict[str, str]:

@@ -52,14 +52,8 @@ def read_vote(
     annotation: Json, interface: Interface, reviewer: str, mode: str, model_version: str
 ) -> Vote | None:
     """None if no person decided anything in it."""
-    results = [result for result in annotation.get("result") or () if isinstance(result, dict)]
-    decision = next((r for r in results if r.get("from_name") == interface.decision.name), {})
-    chosen = {interface.choices.get(value) for value in _values(decision, "choices")} - {None}
-    choice = chosen.pop() if len(chosen) == 1 else Choice.MAYBE if chosen else None
-    if annotation.get("was_cancelled"):
-        # A skip keeps whatever was selected on the screen.
-        choice = Choice.SKIP
-    if choice is None or decision.get("id") == _IMPORTED.format(choice):
+    results, decision, choice = _decision_in(annotation, interface)
+    if choice is None or is_imported(annotation, interface):
         return None
 
     def entered(name_part: str, kind: str) -> list[str]:
@@ -80,6 +74,23 @@ def read_vote(
         accepted_preselection=decision.get("origin") == "prediction",
         model_version=model_version,
     )
+
+
+def is_imported(annotation: Json, interface: Interface) -> bool:
+    """litscreen wrote it for an imported decision, and nobody has changed its choice."""
+    _, decision, choice = _decision_in(annotation, interface)
+    return decision.get("id") == _IMPORTED.format(choice)
+
+
+def _decision_in(annotation: Json, interface: Interface) -> tuple[list[Json], Json, Choice | None]:
+    results = [result for result in annotation.get("result") or () if isinstance(result, dict)]
+    decision = next((r for r in results if r.get("from_name") == interface.decision.name), {})
+    if annotation.get("was_cancelled"):
+        # A skip keeps whatever was selected on the screen.
+        return results, decision, Choice.SKIP
+    chosen = {interface.choices.get(value) for value in _values(decision, "choices")} - {None}
+    # Both Include and Exclude, where a config allows that, must not lose the study.
+    return results, decision, Choice.MAYBE if len(chosen) > 1 else next(iter(chosen), None)
 
 
 def _values(result: Json, kind: str) -> list[str]:

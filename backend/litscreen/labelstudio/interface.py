@@ -24,8 +24,8 @@ _WORDINGS = [
     (Choice.INCLUDE, r"\b(inclu|relevant|accept|eligible|keep|retain)"),
 ]
 _BARE_WORDINGS = [
-    (Choice.EXCLUDE, r"^(no|n|out|false|negative|0|drop)$"),
-    (Choice.INCLUDE, r"^(yes|y|in|true|positive|1)$"),
+    (Choice.EXCLUDE, r"^(no|n|out|out of scope|off topic|false|negative|0|drop)$"),
+    (Choice.INCLUDE, r"^(yes|y|in|in scope|on topic|true|positive|1)$"),
 ]
 _FIELD = re.compile(r"\$(\w+(?:\.\w+)*)")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

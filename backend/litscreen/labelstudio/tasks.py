@@ -20,7 +20,7 @@ def task_data(record: Record, interface: Interface) -> Json:
         **{field: text for field, text in texts.items() if field},
         "record_id": record.id,
         "citation": " · ".join(part for part in parts if part),
-        "notice": "" if record.abstract.strip() else NO_ABSTRACT,
+        "notice": "" if record.has_abstract else NO_ABSTRACT,
     }
 
 

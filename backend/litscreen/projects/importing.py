@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from litscreen.engine import Engine
 from litscreen.jobs.lease import exclusively
+from litscreen.labelstudio.annotations import is_imported
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
@@ -128,7 +129,10 @@ def _update_task(
         if reword:
             changes["data"] = {**task["data"], **task_data(after, interface)}
     client.patch(path, changes)
-    if not has_votes and not before.imported:
+    if not has_votes and after.imported != before.imported:
+        for annotation in client.get(f"{path}annotations/"):
+            if is_imported(annotation, interface):
+                client.delete(f"/api/annotations/{annotation['id']}/")
         for annotation in imported_annotations(after, interface, project.settings.reviewers):
             client.post(f"{path}annotations/", annotation)
 

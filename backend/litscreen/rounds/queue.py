@@ -21,6 +21,7 @@ ACTIVE_FOR = timedelta(minutes=15)
 _COLUMNS = (
     Task.id,
     Task.imported,
+    Task.annotation_count,
     Task.rank_row_id,
     Task.rank_score,
     Task.offered,
@@ -33,7 +34,7 @@ class Queue:
     """One round's view of a connected project's queue."""
 
     def __init__(self, engine: Engine, project: Project, votes: VotesByTask) -> None:
-        self._engine, self._project, self._votes = engine, project, votes
+        self._engine, self._project = engine, project
         self._rows = self._load()
         self._decided = {
             task for task, cast in votes.items() if any(v.choice is not Choice.SKIP for v in cast)
@@ -136,7 +137,7 @@ class Queue:
 
     def _is_unread(self, row: Any) -> bool:
         """Label Studio itself hands skipped and half-screened records to the other reviewers."""
-        return row.id not in self._votes and not row.imported
+        return not row.annotation_count and not row.imported
 
     def _load(self) -> Sequence[Any]:
         return select_tasks(self._engine.store, self._project.key, *_COLUMNS)

@@ -19,7 +19,7 @@ from litscreen.serving import live as live_projects
 from litscreen.serving.events import store_event
 from litscreen.serving.inbox import Inbox
 from litscreen.serving.live import LiveProject
-from litscreen.serving.messages import field, key_of, tasks_of
+from litscreen.serving.messages import field, tasks_of
 from litscreen.store import projects
 from litscreen.store.database import batches
 from litscreen.store.rankings import model_versions
@@ -42,16 +42,16 @@ class Gateway:
         self._warm: dict[str, Encoder] = {}
         self._changing = threading.RLock()
 
-    def setup(self, message: Any) -> str:
+    def setup(self, key: str, message: Json) -> str:
         """The model version that `/predict` will speak for."""
-        params = read_extra_params(message.get("extra_params")) if isinstance(message, dict) else {}
-        live = self._meet(key_of(message), field(message, "schema", str), params)
+        params = read_extra_params(message.get("extra_params"))
+        live = self._meet(key, field(message, "schema", str), params)
         if self.engine.has_token and not live.project.connected:
             self.inbox.signal(live.project.key)
         return live.version
 
-    def predict(self, message: Any) -> list[Json]:
-        key, tasks = key_of(message), tasks_of(message, "tasks")
+    def predict(self, key: str, message: Json) -> list[Json]:
+        tasks = tasks_of(message, "tasks")
         live = self._meet(key, field(message, "label_config", str))
         settings = live.project.settings
         if not self.engine.has_token:
@@ -78,8 +78,8 @@ class Gateway:
         }
         return [results.get(task["id"]) or blind_prediction() for task in tasks]
 
-    def event(self, message: Any) -> None:
-        key, action = key_of(message), field(message, "action", str)
+    def event(self, key: str, message: Json) -> None:
+        action = field(message, "action", str)
         described = field(message, "project", dict)
         label_config = field(described, "label_config", str)
         if self.engine.has_token:

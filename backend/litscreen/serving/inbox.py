@@ -41,10 +41,10 @@ class Inbox:
         with self._lock:
             self._mail.setdefault(key, _Mail()).records.update(records)
 
-    def deliver(self) -> None:
+    def deliver(self, settle_seconds: float = SETTLE_SECONDS) -> None:
         """Write what has settled to the store. The timer makes up for a signal that is lost."""
         with self._lock:
-            limit = time.monotonic() - SETTLE_SECONDS
+            limit = time.monotonic() - settle_seconds
             ripe = [key for key, mail in self._mail.items() if mail.since <= limit]
             settled = {key: self._mail.pop(key) for key in ripe}
         for key, mail in settled.items():

@@ -32,14 +32,16 @@ def _check_credential() -> None:
         abort(403, "From here the backend needs the URL that `litscreen link PROJECT` prints.")
 
 
-def _message() -> Any:
+def _message() -> tuple[str, Any]:
+    """The project's key, and the request's body."""
     try:
         message = request.get_json()
     except RecursionError:
         abort(400, "The request is nested too deeply.")
-    if g.token is not None and project_id_of(key_of(message)) != g.project_id:
+    key = key_of(message)
+    if g.token is not None and project_id_of(key) != g.project_id:
         abort(403, f"This backend URL is for project {g.project_id} only.")
-    return message
+    return key, message
 
 
 def _gateway() -> Gateway:
@@ -55,15 +57,15 @@ def health() -> dict[str, Any]:
 
 @blueprint.post("/setup")
 def setup() -> dict[str, Any]:
-    return {"model_version": _gateway().setup(_message())}
+    return {"model_version": _gateway().setup(*_message())}
 
 
 @blueprint.post("/predict")
 def predict() -> dict[str, Any]:
-    return {"results": _gateway().predict(_message())}
+    return {"results": _gateway().predict(*_message())}
 
 
 @blueprint.post("/webhook")
 def webhook() -> dict[str, Any]:
-    _gateway().event(_message())
+    _gateway().event(*_message())
     return {"status": "accepted"}
