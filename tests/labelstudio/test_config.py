@@ -101,7 +101,7 @@ def test_title_and_abstract_are_found_under_any_name(text, data):
 
 
 def test_the_question_comes_from_parameters_then_captions_then_the_longest_text():
-    text = '<Header value="Is this a trial of yoga?"/><Header value="Pick"/><Text name="t" value="$x"/>'
+    text = '<Header value="Is this a trial of yoga?"/><Header value="Pick"/>'
     plain = config("Yes", "No", text=text)
     captioned = plain.replace("Pick", "Question: Yoga?")
 

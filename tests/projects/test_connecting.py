@@ -14,7 +14,9 @@ from tests.support.waiting import wait_until
 
 THEIR_CONFIG = """<View>
   <Header value="$name"/><Text name="body" value="$summary"/>
-  <Choices name="verdict" toName="body"><Choice value="Relevant"/><Choice value="Not relevant"/></Choices>
+  <Choices name="verdict" toName="body">
+    <Choice value="Relevant"/><Choice value="Not relevant"/>
+  </Choices>
 </View>"""
 REVIEW = sample_review(40, seed=2)
 UPSTREAM_SERVER = """

@@ -1,10 +1,13 @@
 """The main job in real Label Studio: create, screen, and see the order follow."""
 
+import time
+
 import pytest
 
 from litscreen.demo.sample import CRITERIA, QUESTION, sample_review
 from litscreen.jobs.ledger import list_jobs
 from litscreen.projects.state import find_project, load_state
+from litscreen.serving.inbox import SETTLE_SECONDS
 from tests.support.browser import open_stream
 from tests.support.waiting import wait_until
 
@@ -138,6 +141,7 @@ def test_editing_the_question_reranks(backend, label_studio, records):
 def test_start_training_finds_decisions_whose_webhooks_were_lost(backend, label_studio, records):
     admin = label_studio.admin
     review = Review(backend, admin, backend.create(file=records))
+    time.sleep(3 * SETTLE_SECONDS)
     wait_until(
         lambda: all(job.state == "finished" for job in list_jobs(review.engine.store)), "rest"
     )

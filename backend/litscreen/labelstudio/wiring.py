@@ -61,16 +61,14 @@ def wire(
     credentials: Credentials,
     project_id: int,
     settings: ProjectSettings,
-    extra_params: dict[str, Any],
+    params: dict[str, Any],
     backend: Json | None,
-    keep_address: bool = True,
+    keep_address: bool,
 ) -> None:
     """Add or correct the backend, its webhook, the settings and the link to the status page."""
     url = credentials.backend_url(project_id)
     if keep_address and backend and credentials.protocol_token(project_id) in backend["url"]:
         url = backend["url"].rstrip("/")
-    copied = {name: getattr(settings, name) for name in BACKED_UP}
-    params = {**extra_params, **copied, RANKS_QUEUE: True}
     # As text, since that is what the backend's settings page can show and save.
     wanted = {
         "url": url,
@@ -149,6 +147,11 @@ def _link_status_page(client: LabelStudio, project: Json, url: str) -> None:
         )
         instructions = _STATUS_LINK.sub("", instructions) + link
         client.patch(f"/api/projects/{project['id']}/", {"expert_instruction": instructions})
+
+
+def with_settings(extra_params: dict[str, Any], settings: ProjectSettings) -> dict[str, Any]:
+    copied = {name: getattr(settings, name) for name in BACKED_UP}
+    return {**extra_params, **copied, RANKS_QUEUE: True}
 
 
 def settings_in(extra_params: dict[str, Any]) -> dict[str, Any]:

@@ -16,11 +16,12 @@ from litscreen.labelstudio.interface import read_extra_params, read_interface
 from litscreen.labelstudio.predictions import default_mode
 from litscreen.projects.state import find_project
 from litscreen.review.settings import ProjectSettings
-from litscreen.rounds.connection import note_lost_history
-from litscreen.rounds.round import can_train, play_round
+from litscreen.rounds.connection import note_lost_history, wire_project
+from litscreen.rounds.round import play_round
 from litscreen.rounds.sync import sync_project
 from litscreen.store.projects import change_settings, ensure_project, get_project, update_project
 from litscreen.store.tables import Project
+from screeners.adapters.settings import require_training_extra
 from screeners.errors import ScreeningError
 from screeners.interface import Question
 
@@ -95,8 +96,9 @@ def set_project(engine: Engine, project_id: int, **changes: Any) -> Project:
 
 def check_settings(engine: Engine, settings: ProjectSettings) -> None:
     engine.screener(settings.model)
-    if (settings.fine_tune_every or settings.pico_highlights) and not can_train():
-        raise ScreeningError('This needs the training extra: pip install ".[train]"')
+    # With Redis the extra need only be on the training workers.
+    if (settings.fine_tune_every or settings.pico_highlights) and not engine.config.redis_url:
+        require_training_extra("This setting")
 
 
 def _apply(
@@ -107,12 +109,10 @@ def _apply(
     check_settings(engine, settings)
     if project.connected and settings != project.settings:
         # Decisions made so far are logged with the settings that they were made under.
-        sync_project(engine, project, full=False)
+        sync_project(engine, project)
     if "reviewers" in changes:
         client.patch(f"/api/projects/{project.id}/", {"maximum_annotations": settings.reviewers})
-    wiring.wire(
-        client, engine.credentials, project.id, settings, params, backend, keep_address=False
-    )
+    wire_project(engine, project, settings, params, backend, keep_address=False)
     change_settings(store, project.key, **changes)
     update_project(store, project, connected=True, gone=False)
-    play_round(engine, project.key, full=True)
+    play_round(engine, project.key, recheck=True)

@@ -15,6 +15,7 @@ from litscreen.projects.connect import check_backend, check_settings
 from litscreen.projects.importing import import_records
 from litscreen.records.record import Record
 from litscreen.review.settings import ProjectSettings
+from litscreen.rounds.connection import wire_project
 from litscreen.rounds.rank import digest
 from litscreen.rounds.round import play_round
 from litscreen.store.projects import change_settings, ensure_project, forget_project, update_project
@@ -105,9 +106,9 @@ def _fill(
     import_records(engine, project, existing, records, progress)
     # The backend comes after the tasks, or its webhook would carry each of them back.
     backend = wiring.find_backend(client.get("/api/ml/", project=project.id), engine.credentials)
-    wiring.wire(client, engine.credentials, project.id, project.settings, {}, backend)
+    wire_project(engine, project, project.settings, {}, backend)
     update_project(engine.store, project, connected=True, gone=False)
-    play_round(engine, project.key, full=True)
+    play_round(engine, project.key)
     if not client.get("/api/dm/views/", project=project.id):
         client.post("/api/dm/views/", {"project": project.id, "data": _ranked_tab(engine, project)})
 

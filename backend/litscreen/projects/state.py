@@ -23,10 +23,10 @@ def find_project(engine: Engine, project_id: int) -> Project:
     return get_project(engine.store, key)
 
 
-def fresh_state(engine: Engine, project_id: int) -> ReviewState:
-    """Reads every task again first, if there is a token to read them with."""
+def fresh_state(engine: Engine, project_id: int, full: bool = True) -> ReviewState:
+    """With a token, reads Label Studio first: every task, or only what has changed."""
     project = find_project(engine, project_id)
-    if engine.has_token and not catch_up(engine, project.key):
+    if engine.has_token and not catch_up(engine, project.key, full):
         raise unknown_project(project_id)
     return load_state(engine, project.key)
 

@@ -1,7 +1,7 @@
 """What a team chooses for its project."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
 
 from screeners.errors import ScreeningError
 
@@ -22,6 +22,8 @@ class ProjectSettings:
     """A fine-tuned version or "active-learner". None serves whatever validated best."""
     fine_tune_every: int = 0
     """Start a fine-tune after this many new decisions. 0 is off."""
+    fine_tune_options: dict[str, Any] = field(default_factory=dict)
+    """Fine-tuning settings that differ from the defaults."""
     pico_highlights: bool = False
 
     def __post_init__(self) -> None:

@@ -6,6 +6,7 @@ from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.config import with_part
 from litscreen.labelstudio.interface import read_extra_params, read_interface
 from litscreen.labelstudio.predictions import default_mode
+from litscreen.review.settings import ProjectSettings
 from litscreen.store.projects import change_settings, ensure_project, update_project
 from litscreen.store.rankings import last_round
 from litscreen.store.tables import Project
@@ -43,7 +44,23 @@ def check_connection(engine: Engine, project: Project, remote: Json, thorough: b
         shown = remote["show_collab_predictions"]
         _change(engine, project, mode=default_mode(interface) if shown else "blind")
     _add_missing_parts(engine, project, remote)
-    wiring.wire(client, engine.credentials, project.id, project.settings, params, backend)
+    wire_project(engine, project, project.settings, params, backend)
+
+
+def wire_project(
+    engine: Engine,
+    project: Project,
+    settings: ProjectSettings,
+    params: Json,
+    backend: Json | None,
+    keep_address: bool = True,
+) -> None:
+    params = wiring.with_settings(params, settings)
+    # Stored first, so that the backend does not take Label Studio's echo of them for an edit.
+    update_project(engine.store, project, extra_params=params)
+    wiring.wire(
+        engine.label_studio, engine.credentials, project.id, settings, params, backend, keep_address
+    )
 
 
 def note_lost_history(engine: Engine, project: Project, remote: Json, params: Json) -> None:

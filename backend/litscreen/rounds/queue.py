@@ -67,10 +67,10 @@ class Queue:
                 changes[row.id] = {"drawn": None, "probability_when_drawn": None}
         self._update(changes)
 
-    def push(self, result: ProjectRanking, remote: Json, full: bool) -> None:
+    def push(self, result: ProjectRanking, remote: Json, recheck: bool) -> None:
         predictions = remote["total_predictions_number"]
         some_were_deleted = predictions < max(self._project.prediction_count, len(self._rows))
-        if full or some_were_deleted or any(row.rank_row_id is None for row in self._rows):
+        if recheck or some_were_deleted or any(row.rank_row_id is None for row in self._rows):
             self._restore_rows(result)
         try:
             self._move_head(result)

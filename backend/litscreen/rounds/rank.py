@@ -52,7 +52,7 @@ def rank_project(
     position = {task_id: index for index, task_id in enumerate(pool.task_ids)}
     known = {position[task_id]: label for task_id, label in labels.items() if task_id in position}
     task_ids = np.array(pool.task_ids, dtype=np.int64)
-    ranking, version = served_ranking(engine, project, task_ids, pool.ranker.rank(known))
+    ranking, version = served_ranking(engine, project, task_ids, pool.ranker.rank(known), known)
     name = version or engine.screener(project.settings.model).name
     result = ProjectRanking(
         model_version=version_name(name, has_vectors, len(known), inputs),

@@ -1,7 +1,5 @@
 """One round, and the training that it may set off."""
 
-from importlib.util import find_spec
-
 from sqlalchemy import func, select
 
 from litscreen.engine import Engine
@@ -17,37 +15,42 @@ from litscreen.store.votes import learning_labels, load_votes, vote_revision
 
 
 def run_round(engine: Engine, key: str, job: RunningJob) -> None:
-    """Options: `full` reads every task again, and `train` asks for a fine-tune afterwards."""
-    play_round(
-        engine, key, full=job.options.get("full", False), train=job.options.get("train", False)
-    )
+    play_round(engine, key, **job.options)
 
 
 def run_round_now(engine: Engine, key: str, full: bool = False) -> None:
     """In this process, after any round that is under way."""
     with exclusively(engine.store, key, "round"):
-        play_round(engine, key, full)
+        play_round(engine, key, full=full)
 
 
-def catch_up(engine: Engine, key: str) -> bool:
-    """Read everything from Label Studio without ranking. False if the project has left."""
+def catch_up(engine: Engine, key: str, full: bool = True) -> bool:
+    """Read from Label Studio without ranking. False if the project has left."""
     with exclusively(engine.store, key, "round"):
-        if sync_project(engine, get_project(engine.store, key), full=True) is None:
+        if sync_project(engine, get_project(engine.store, key), full) is None:
             return False
         project = get_project(engine.store, key)
         if project.connected:
             queue = Queue(engine, project, load_votes(engine.store, key))
             queue.note_draws(load_ranking(engine.store, key))
     request_job(engine.store, key, "round")
+    if project.connected:
+        request_job(engine.store, key, "upkeep")
     return True
 
 
-def play_round(engine: Engine, key: str, full: bool, train: bool = False) -> None:
-    """The caller holds the project's round lease."""
+def play_round(
+    engine: Engine, key: str, *, full: bool = False, recheck: bool = False, train: bool = False
+) -> None:
+    """The caller holds the project's round lease.
+
+    `recheck` trusts nothing that is stored about the backend, its webhook and the queue. `full`
+    does that and reads every task again. `train` asks for a fine-tune afterwards.
+    """
     store = engine.store
     remote, votes_before = None, vote_revision(store, key)
     if engine.has_token:
-        remote = sync_project(engine, get_project(store, key), full)
+        remote = sync_project(engine, get_project(store, key), full, recheck)
         if remote is None:
             return
     project, votes = get_project(store, key), load_votes(store, key)
@@ -58,15 +61,11 @@ def play_round(engine: Engine, key: str, full: bool, train: bool = False) -> Non
     labels = learning_labels(store, project, votes)
     result = rank_project(engine, project, labels, last)
     if queue and remote:
-        queue.push(result, remote, full)
+        queue.push(result, remote, full or recheck)
         if votes and (full or result is not last or vote_revision(store, key) != votes_before):
             request_job(store, key, "upkeep")
-    if can_train() and (train or result is not last):
+    if train or result is not last:
         _request_training(engine, project, len(labels), train)
-
-
-def can_train() -> bool:
-    return find_spec("adapters") is not None
 
 
 def _request_training(engine: Engine, project: Project, decisions: int, asked: bool) -> None:

@@ -20,20 +20,32 @@ OVERLAP = timedelta(seconds=5)
 """A change is stamped a moment before it is committed, so each reading goes back this far."""
 
 
-def sync_project(engine: Engine, project: Project, full: bool) -> Json | None:
+def sync_project(
+    engine: Engine, project: Project, full: bool = False, recheck: bool = False
+) -> Json | None:
     """Returns Label Studio's view of the project, or None if it no longer uses litscreen.
 
+    `recheck` goes over the backend and its webhook; `full` also reads the unchanged tasks.
     The caller holds the project's round lease.
     """
     remote = _fetch(engine, project)
     if remote is None:
         return None
-    full = full or project.read_until is None or project.gone
-    check_connection(engine, project, remote, thorough=full)
+    check_connection(
+        engine, project, remote, full or recheck or project.gone or not project.read_until
+    )
     if project.gone:
         return None
-    full = full or remote["label_config"] != project.label_config
     interface = read_interface(remote["label_config"], project.extra_params)
+    read_with = ascii(
+        (
+            interface.decision.name,
+            interface.choices,
+            interface.title_field,
+            interface.abstract_field,
+        )
+    )
+    full = full or read_with != project.read_with
     projects.change_question(
         engine.store, project, find_question(remote["label_config"], project.extra_params)
     )
@@ -46,6 +58,7 @@ def sync_project(engine: Engine, project: Project, full: bool) -> Json | None:
         project,
         title=remote["title"] or "",
         label_config=remote["label_config"],
+        read_with=read_with,
         read_until=remote["read_at"],
     )
     return remote

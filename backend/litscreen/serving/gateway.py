@@ -120,6 +120,7 @@ class Gateway:
 
     def _meet(self, key: str, label_config: str, params: Json | None = None) -> LiveProject:
         """The project as this request describes it. Only `/setup` carries the parameters."""
+        self.inbox.heard_from(key)
         live, told = self._live.get(key), self._told.get(key)
         if live and told and told[0] == label_config and params in (None, told[1]):
             return live
@@ -130,8 +131,8 @@ class Gateway:
         store, live = self.engine.store, self._live.get(key)
         with store.transaction() as session:
             project = session.get(Project, key)
-        if params is None:
-            params = project.extra_params if project else {}
+        known_params = project.extra_params if project else {}
+        params = known_params if params is None else params
         config = storable(label_config)
         interface = read_interface(config, params)
         if (
@@ -149,7 +150,7 @@ class Gateway:
                 projects.change_question(store, project, find_question(config, params))
                 changes = {name: getattr(settings, name) for name in wiring.BACKED_UP}
                 project = projects.change_settings(store, key, **changes)
-            self.inbox.signal(key, {"full": True})
+            self.inbox.signal(key, {"recheck": True} if params != known_params else None)
         if live and live.ranking:
             live = replace(live, project=project, interface=interface)
         else:

@@ -1,5 +1,6 @@
 """What requests leave for the supervisor, so that a reviewer never waits for a write."""
 
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from litscreen.store.tasks import save_records
 SETTLE_SECONDS = 0.75
 """The browser asks for the next task right after a decision. A round that started at once would
 compete with that request for Label Studio's attention, and could not be done in time for it."""
+ACTIVE_SECONDS = 3600.0
 
 
 @dataclass
@@ -27,10 +29,18 @@ class Inbox:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._mail: dict[str, _Mail] = {}
+        self._heard: dict[str, float] = {}
         self._lock = threading.Lock()
+
+    def heard_from(self, key: str) -> None:
+        self._heard[key] = time.monotonic()
+
+    def is_active(self, key: str) -> bool:
+        return time.monotonic() - self._heard.get(key, -math.inf) < ACTIVE_SECONDS
 
     def signal(self, key: str, options: dict[str, Any] | None = None) -> None:
         """Ask for a round."""
+        self.heard_from(key)
         with self._lock:
             mail = self._mail.setdefault(key, _Mail())
             mail.wants_round = True

@@ -1,5 +1,6 @@
 """The backend's background thread: it turns signals into jobs and takes in their results."""
 
+import itertools
 import logging
 import threading
 import time
@@ -18,6 +19,8 @@ from screeners.errors import ScreeningError
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.2
 RETRY_SECONDS = 10.0
+IDLE_SLOWDOWN = 10
+"""A project that nobody is screening is read this many times less often."""
 
 
 class Runner(Protocol):
@@ -32,6 +35,7 @@ class Supervisor:
         self._runner = _runner(gateway.engine)
         self._stopped = threading.Event()
         self._next_reconcile = 0.0
+        self._reconciles = itertools.count()
         self._complaints: dict[str, str] = {}
 
     def start(self) -> None:
@@ -57,15 +61,18 @@ class Supervisor:
         if time.monotonic() < self._next_reconcile:
             return
         self._next_reconcile = time.monotonic() + self._engine.config.reconcile_seconds
+        everyone = next(self._reconciles) % IDLE_SLOWDOWN == 0
         for project in list_projects(self._engine.store):
-            request_job(self._engine.store, project.key, "round")
+            if everyone or self._gateway.inbox.is_active(project.key):
+                request_job(self._engine.store, project.key, "round")
 
     def _warm_up(self) -> None:
         self._gateway.warm_up(self._engine.screener().encoder)
 
     def _discover(self) -> None:
         for key in discover_projects(self._engine):
-            self._gateway.inbox.signal(key)
+            # The store may have come from a backup, and be behind the queue.
+            self._gateway.inbox.signal(key, {"recheck": True})
 
     def _spawn(self, loop: Callable[..., None], *steps: Callable[[], None]) -> None:
         threading.Thread(target=loop, args=steps, daemon=True).start()

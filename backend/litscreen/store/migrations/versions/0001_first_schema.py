@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("gone", sa.Boolean(), nullable=False),
         sa.Column("history_lost", sa.Boolean(), nullable=False),
         sa.Column("read_until", sa.DateTime(), nullable=True),
+        sa.Column("read_with", sa.Text(), nullable=False),
         sa.Column("prediction_count", sa.BigInteger(), nullable=False),
         sa.Column("pool_revision", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
