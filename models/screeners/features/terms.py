@@ -8,6 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from itertools import count
 
@@ -37,9 +38,6 @@ class Kind(IntEnum):
     WORD = 3
 
 
-KEY_COUNT = len(Kind) << HASH_BITS
-
-
 def words_of(text: str) -> list[str]:
     return WORD.findall(text[:MAX_CHARACTERS].lower())
 
@@ -67,16 +65,33 @@ def kinds_of(keys: Keys) -> Keys:
     return keys >> HASH_BITS
 
 
-def count_terms(documents: Sequence[Document]) -> sparse.csr_array:
-    """One row a document, one column a key."""
-    chunks = [
-        _count_chunk(documents[start : start + _CHUNK])
-        for start in range(0, max(len(documents), 1), _CHUNK)
-    ]
-    return chunks[0] if len(chunks) == 1 else sparse.vstack(chunks, format="csr")
+def look_up(keys: Keys, table: Keys) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    """Which of the keys a sorted table holds, and where it holds those."""
+    places = np.searchsorted(table, keys)
+    found = places < len(table)
+    found[found] = table[places[found]] == keys[found]
+    return found, places[found]
 
 
-def _count_chunk(documents: Sequence[Document]) -> sparse.csr_array:
+@dataclass(frozen=True)
+class TermCounts:
+    keys: Keys
+    """Sorted."""
+    strengths: sparse.csc_array
+    """1 + log(count), with one row a document and one column a key."""
+
+    @property
+    def document_counts(self) -> NDArray[np.int32]:
+        return np.diff(self.strengths.indptr)
+
+
+def count_in_chunks(documents: Sequence[Document]) -> list[TermCounts]:
+    """Chunks keep the working arrays small, whatever the size of the pool."""
+    starts = range(0, max(len(documents), 1), _CHUNK)
+    return [count_terms(documents[start : start + _CHUNK]) for start in starts]
+
+
+def count_terms(documents: Sequence[Document]) -> TermCounts:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     tokens: list[int] = []
     lengths = []
@@ -91,15 +106,22 @@ def _count_chunk(documents: Sequence[Document]) -> sparse.csr_array:
     field = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
     row, in_title, same_field = field // 2, field % 2 == 0, field[:-1] == field[1:]
     parts = [
-        (row, keys_of(Kind.STEM, stems)),
-        (row[:-1][same_field], pair_keys(stems)[same_field]),
-        (row[in_title], keys_of(Kind.TITLE, stems[in_title])),
-        (row, keys_of(Kind.WORD, hashes_of(vocabulary))[token_numbers]),
+        (keys_of(Kind.STEM, stems), row),
+        (pair_keys(stems)[same_field], row[:-1][same_field]),
+        (keys_of(Kind.TITLE, stems[in_title]), row[in_title]),
+        (keys_of(Kind.WORD, hashes_of(vocabulary))[token_numbers], row),
     ]
-    cells = np.concatenate([rows.astype(np.int64) * KEY_COUNT + keys for rows, keys in parts])
+    # With the key above the row in one number, a single sort yields the matrix by columns.
+    cells = np.concatenate([keys.astype(np.int64) << 32 | rows for keys, rows in parts])
     cells, counts = np.unique(cells, return_counts=True)
-    starts = np.searchsorted(cells, np.arange(len(documents) + 1) * KEY_COUNT)
-    return sparse.csr_array(
-        (counts.astype(np.float32), (cells % KEY_COUNT).astype(np.int32), starts.astype(np.int32)),
-        shape=(len(documents), KEY_COUNT),
+    cell_keys = (cells >> 32).astype(np.int32)
+    starts = np.flatnonzero(np.diff(cell_keys, prepend=-1))
+    strengths = sparse.csc_array(
+        (
+            1 + np.log(counts, dtype=np.float32),
+            cells.astype(np.int32),
+            np.append(starts, len(cells)).astype(np.int32),
+        ),
+        shape=(len(documents), len(starts)),
     )
+    return TermCounts(cell_keys[starts], strengths)

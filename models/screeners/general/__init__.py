@@ -1,0 +1,1 @@
+"""The general-purpose models: a score from the question alone, before any decision."""

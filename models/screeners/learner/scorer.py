@@ -1,0 +1,83 @@
+"""A fitted model without its pool."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from screeners.features.experience import Experience, Floats
+from screeners.features.space import Space
+from screeners.interface import Document, Explanation, Pico, Question, Scores, Vectors
+from screeners.learner.calibration import Calibration
+from screeners.learner.explain import Explainer
+
+StrategyScores = Callable[[Question, Sequence[Document], Vectors | None], Scores | None]
+
+
+@dataclass(frozen=True)
+class LinearScorer:
+    question: Question
+    space: Space
+    weights: Floats
+    word_weights: Floats
+    """For records that come without vectors."""
+    calibration: Calibration
+    strategy_scores: StrategyScores
+
+    def probabilities(self, documents: Sequence[Document], vectors: Vectors | None) -> Scores:
+        if not len(self.space.vector_mean):
+            vectors = None
+        strategy = self.strategy_scores(self.question, documents, vectors)
+        features = self.space.features(documents, vectors, strategy)
+        scores = features @ (self.word_weights if vectors is None else self.weights)
+        return self.calibration(scores.astype(np.float64))
+
+    def explain(self, document: Document) -> Explanation:
+        return Explainer(self.space, self.word_weights).record(document)
+
+    def to_bytes(self) -> bytes:
+        space = self.space
+        settings = {
+            "question": asdict(self.question),
+            "calibration": asdict(self.calibration),
+            "size": space.size,
+            "trait_scale": space.trait_scale,
+        }
+        return save(
+            {
+                "settings": np.frombuffer(json.dumps(settings).encode(), np.uint8),
+                "keys": space.keys,
+                "document_counts": space.document_counts,
+                "trait_means": space.trait_means,
+                "vector_mean": space.vector_mean,
+                "weights": self.weights,
+                "word_weights": self.word_weights,
+            }
+        )
+
+    @classmethod
+    def from_bytes(
+        cls, stored: bytes, experience: Experience, strategy_scores: StrategyScores
+    ) -> "LinearScorer":
+        arrays = load(stored)
+        settings = json.loads(arrays["settings"].tobytes())
+        asked = settings["question"]
+        space = Space(
+            experience,
+            settings["size"],
+            arrays["keys"],
+            arrays["document_counts"],
+            arrays["trait_means"],
+            settings["trait_scale"],
+            arrays["vector_mean"],
+        )
+        return cls(
+            Question(asked["text"], asked["criteria"], Pico(**asked["pico"])),
+            space,
+            arrays["weights"],
+            arrays["word_weights"],
+            Calibration(**settings["calibration"]),
+            strategy_scores,
+        )

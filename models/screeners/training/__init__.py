@@ -1,0 +1,1 @@
+"""Training screeners on finished reviews."""
