@@ -103,6 +103,8 @@ def _automation(summary: Summary) -> Iterator[str]:
     )
     if state.settings.model is None:
         yield "Its starting model had been trained on finished public reviews."
+    if tuned := sum("finetuned" in v.model_version for e in state.entries for v in e.votes):
+        yield f"For {count(tuned, 'vote')}, it had also been fine-tuned on this review's decisions."
     if state.model_version:
         yield f"The last model was {state.model_version}."
 
@@ -147,6 +149,8 @@ def _rule_result(summary: Summary) -> Iterator[str]:
             f"It {met} after {count(evidence.read, 'record')} drawn by the ranking, which held "
             f"{count(evidence.found, 'include')} ({figures})."
         )
+        if outside := summary.curve.read - evidence.read:
+            yield f"The rule did not count {count(outside, 'other record')} that we screened."
     unread = count(summary.decisions[Decision.UNREAD], "record was", "records were")
     if verdict.stopped_at:
         yield (

@@ -8,6 +8,8 @@ from datetime import datetime
 from litscreen.review.decisions import Choice, Decision, learning_label
 from litscreen.review.state import Entry, ReviewState
 
+_HALF_DECIDED = (Decision.AWAITING_SECOND, Decision.CONFLICT)
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -91,9 +93,9 @@ def stretches(
     """
 
     def label(entry: Entry) -> bool | None:
-        if not first_votes or entry.decision is Decision.UNREAD:
-            return entry.decision.label
-        return learning_label(entry.votes, state.settings.reviewers, None) is not False
+        if first_votes and entry.decision in _HALF_DECIDED:
+            return learning_label(entry.votes, state.settings.reviewers, None) is not False
+        return entry.decision.label
 
     pool = [entry for entry in state.entries if is_in_pool(entry)]
     undecided = tuple(entry for entry in pool if label(entry) is None)

@@ -18,12 +18,12 @@ from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
-from litscreen.rounds.round import can_train
 from litscreen.store.database import StoreError
 from litscreen.store.tables import Project
 from litscreen.web.access import admin_only, current_engine
 from litscreen.web.status.pages import stored_project, wants_page
 from litscreen.web.status.summaries import forget_summary
+from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("commands", __name__, url_prefix="/admin/<int:project_id>")
@@ -35,7 +35,7 @@ def _round(engine: Engine, project: Project) -> str:
 
 
 def _fine_tune(engine: Engine, project: Project) -> str:
-    if not can_train():
+    if not training_extra_installed():
         raise ScreeningError(
             "Fine-tuning needs litscreen's training extra, which is not installed."
         )

@@ -13,7 +13,6 @@ from litscreen.report import rendering
 from litscreen.report.curve import curve_svg
 from litscreen.review.random_check import planned_size
 from litscreen.review.sequence import unread_additions
-from litscreen.rounds.round import can_train
 from litscreen.store.database import StoreError
 from litscreen.store.projects import list_projects, project_by_id
 from litscreen.store.tables import Project
@@ -21,6 +20,7 @@ from litscreen.store.tasks import count_tasks
 from litscreen.web import access
 from litscreen.web.access import admin_only, current_engine
 from litscreen.web.status.summaries import recent_summary
+from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("pages", __name__)
@@ -81,7 +81,7 @@ def admin_status(project_id: int) -> str:
         check_size=check_size,
         no_check=no_check,
         additions=len(unread_additions(state)),
-        can_train=can_train(),
+        can_train=training_extra_installed(),
         reviewers_url=engine.credentials.status_url(project_id),
     )
 
