@@ -117,3 +117,17 @@ def grouped_folds(reviews: Sequence[Review], count: int | None = None) -> list[l
     for group in groups:
         min(folds, key=len).extend(group)
     return folds
+
+
+def reviews_named(reviews: Sequence[Review], names: Sequence[str]) -> list[Review]:
+    by_name = {review.name: review for review in reviews}
+    if unknown := [name for name in names if name not in by_name]:
+        raise ScreeningError(f"{INDEX} does not list {', '.join(unknown)}.")
+    return [by_name[name] for name in dict.fromkeys(names)]
+
+
+def leave_out(reviews: Sequence[Review], names: Sequence[str]) -> list[Review]:
+    """All but the named reviews and those that overlap them."""
+    named = set(reviews_named(reviews, names))
+    gone = {review for group in overlap_groups(reviews) if named & set(group) for review in group}
+    return [review for review in reviews if review not in gone]

@@ -7,6 +7,7 @@ from screeners.encoders import TextEncoder
 from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
 from screeners.features.space import FORM_SHARE, Space
+from screeners.features.terms import count_in_chunks
 from screeners.general.prior import Prior, Spread, standardised
 from screeners.general.probes import Query
 from screeners.general.strategy import Strategy
@@ -37,12 +38,17 @@ class TrainedScreener:
         ):
             raise ScreeningError(
                 f"Vectors of shape {vectors.shape} do not fit {len(documents)} records and the "
-                f"encoder {self.encoder.spec.name}. Encode the records with this screener's encoder."
+                f"encoder {self.encoder.spec.name}. Encode the records with that encoder."
             )
         query = Query.of(question, None if vectors is None else self.encoder)
         strategy_scores = self._strategy_scores(question, documents, vectors)
         space, features = Space.of_pool(
-            self.experience, documents, vectors, query.keys, strategy_scores
+            self.experience,
+            documents,
+            count_in_chunks(documents),
+            vectors,
+            query.keys,
+            strategy_scores,
         )
         prior = word_prior = self.word_prior.weights(query, space, features)
         if self.strategy and strategy_scores is not None:

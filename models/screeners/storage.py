@@ -124,4 +124,10 @@ def _prior(stored: dict[str, Any]) -> Prior:
 
 
 def _strategy(settings: dict[str, Any], arrays: Arrays) -> Strategy:
-    raise ValueError(settings["kind"])
+    # The default needs neither, nor the libraries that they import.
+    from screeners.general.cross_encoder import CrossEncoder
+    from screeners.general.matching import Matcher
+
+    if settings["kind"] == CrossEncoder.kind:
+        return CrossEncoder.restore(settings, arrays)
+    return Matcher.restore(settings, arrays)

@@ -17,6 +17,11 @@ Weights = Mapping[str, NDArray[Any]]
 # cannot overflow that sum, so every machine computes the same vectors.
 WEIGHT_LIMIT = 63
 FUSED = "com.microsoft"
+INPUTS = {
+    "tokens": "word_embeddings",
+    "positions": "position_embeddings",
+    "segments": "token_type_embeddings",
+}
 
 
 class _Graph:
@@ -61,16 +66,11 @@ class _Graph:
         )
 
     def embeddings(self) -> str:
-        words = self.weights["embeddings.word_embeddings.weight"]
-        places = (
-            self.weights["embeddings.position_embeddings.weight"]
-            + self.weights["embeddings.token_type_embeddings.weight"][0]
+        words, places, segments = (
+            self.node("Gather", self.constant(self.weights[f"embeddings.{table}.weight"]), name)
+            for name, table in INPUTS.items()
         )
-        return self.add_and_normalise(
-            self.node("Gather", self.constant(words), "tokens"),
-            self.node("Gather", self.constant(places), "positions"),
-            "embeddings",
-        )
+        return self.add_and_normalise(self.node("Add", words, segments), places, "embeddings")
 
     def layer(self, value: str, name: str) -> str:
         parts = [
@@ -86,15 +86,14 @@ class _Graph:
 
 
 def bert_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
-    """A model from the `tokens` and `positions` of one text to its last hidden `states`."""
+    """A model from the `INPUTS` of one text to its last hidden `states`."""
     graph = _Graph(weights, config)
     value = graph.embeddings()
     for layer in range(config["num_hidden_layers"]):
         value = graph.layer(value, f"encoder.layer.{layer}")
     graph.nodes.append(helper.make_node("Identity", [value], ["states"]))
     inputs = [
-        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "length"])
-        for name in ("tokens", "positions")
+        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "length"]) for name in INPUTS
     ]
     states = helper.make_tensor_value_info(
         "states", TensorProto.FLOAT, [1, "length", config["hidden_size"]]

@@ -21,6 +21,7 @@ NAMED_ENCODERS = {
     "biobert": "dmis-lab/biobert-base-cased-v1.2",
     "pubmedbert": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract",
     "bluebert": "bionlp/bluebert_pubmed_uncased_L-12_H-768_A-12",
+    "clinicalbert": "emilyalsentzer/Bio_ClinicalBERT",
 }
 _SAFE_WEIGHTS = "model.safetensors"
 _TORCH_WEIGHTS = "pytorch_model.bin"
@@ -66,7 +67,7 @@ class Checkpoint:
             stored = load_file(self.folder / _SAFE_WEIGHTS)
         else:
             stored = self.from_transformers("AutoModel").state_dict()
-        return {_bare(name): np.asarray(value, np.float32) for name, value in stored.items()}
+        return {bare_name(name): np.asarray(value, np.float32) for name, value in stored.items()}
 
     def from_transformers(self, loader: str, **options: Any) -> Any:
         try:
@@ -80,7 +81,7 @@ class Checkpoint:
             ) from error
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     return name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 

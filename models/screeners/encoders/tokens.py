@@ -16,8 +16,16 @@ class DocumentTokenizer:
         self._room = max_tokens - len(frame)
 
     def __call__(self, document: Document) -> list[int]:
-        text = f"{document.title} {document.abstract}"[: self._room * _CHARACTERS_PER_TOKEN]
+        return self._opening + self._body(document, self._room) + self._closing
+
+    def pair(self, question: str, document: Document) -> tuple[list[int], list[int]]:
+        """Question, separator and record, with the segment (0 or 1) of each token."""
+        first = self._opening + self._body(Document(question, ""), self._room // 3) + self._closing
+        second = self._body(document, self._room + len(self._opening) - len(first)) + self._closing
+        return first + second, [0] * len(first) + [1] * len(second)
+
+    def _body(self, document: Document, room: int) -> list[int]:
+        text = f"{document.title} {document.abstract}"[: room * _CHARACTERS_PER_TOKEN]
         # Lone surrogates can come in through JSON, and the tokenizer refuses them.
         text = text.encode(errors="ignore").decode()
-        body = self._tokenizer.encode(text, add_special_tokens=False).ids
-        return self._opening + body[: self._room] + self._closing
+        return self._tokenizer.encode(text, add_special_tokens=False).ids[:room]

@@ -85,11 +85,12 @@ class Space:
         cls,
         experience: Experience,
         documents: Sequence[Document],
+        chunks: list[TermCounts],
         vectors: Vectors | None,
         question_keys: Keys,
         strategy_scores: Scores | None = None,
     ) -> tuple["Space", Features]:
-        chunks = count_in_chunks(documents)
+        """`chunks` are the documents' term counts."""
         keys, places = np.unique(
             np.concatenate([*(chunk.keys for chunk in chunks), question_keys]), return_inverse=True
         )

@@ -10,18 +10,20 @@ from screeners.features.space import Features
 from screeners.features.terms import Keys, TermCounts
 from screeners.interface import Vectors
 from screeners.learner.ridge import fit_ridge
-from screeners.training.samples import Sample
+from screeners.reviews import Review
+from screeners.training.samples import drawn_rows
 
 _MOST_TERMS = 25_000
 _NOISE = 5.0
+_INCLUDES, _EXCLUDES = 400, 1000
 
 
 def learn_experience(
-    samples: Sequence[Sample], vectors: Mapping[str, Vectors] | None
+    samples: Sequence[Review], counts: Sequence[TermCounts], vectors: Mapping[str, Vectors] | None
 ) -> tuple[Experience, Floats]:
     """The experience, and each review's own direction among the vectors, one a row."""
-    keys = _shared_keys([sample.counts for sample in samples])
-    matrices = [_over_keys(sample.counts, keys) for sample in samples]
+    keys = _shared_keys(counts)
+    matrices = [_over_keys(part, keys) for part in counts]
     term_models = np.column_stack(
         [
             _fit(Features(matrix, np.empty((len(sample.labels), 0), np.float32)), sample)
@@ -34,23 +36,19 @@ def learn_experience(
     means, directions = [], []
     for sample in samples:
         rows = vectors[sample.name] if vectors else np.empty((len(sample.labels), 0), np.float32)
-        means.append(sample.mean(rows))
+        means.append(rows.mean(axis=0))
         centred = rows - means[-1]
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6)
         no_terms = sparse.csr_array((len(rows), 0), dtype=np.float32)
         directions.append(_fit(Features(no_terms, centred), sample))
-    # A review's own model varies most on it, which no new review will see.
-    variances = np.array(
-        [sample.variance(rows) for sample, rows in zip(samples, traits, strict=True)]
-    )
+    holding = [np.bincount(m.indices, minlength=len(keys)) / m.shape[0] for m in matrices]
     experience = Experience(
         keys,
-        np.mean(
-            [s.mean((m > 0).astype(np.float32)) for s, m in zip(samples, matrices, strict=True)], 0
-        ),
+        np.mean(holding, axis=0, dtype=np.float32),
         term_models,
-        np.mean([sample.mean(rows) for sample, rows in zip(samples, traits, strict=True)], axis=0),
-        np.median(variances, axis=0).sum(keepdims=True),
+        np.mean([rows.mean(axis=0) for rows in traits], axis=0),
+        # The median, since a review's own model varies most on it and on no new review.
+        np.median([rows.var(axis=0) for rows in traits], axis=0).sum(keepdims=True),
         np.mean(directions, axis=0),
         np.mean(means, axis=0),
     )
@@ -73,11 +71,11 @@ def _over_keys(counts: TermCounts, keys: Keys) -> sparse.csr_array:
     )
 
 
-def _fit(features: Features, sample: Sample) -> Floats:
-    targets = (sample.labels - sample.labels.mean()) / sample.labels.std()
+def _fit(features: Features, sample: Review) -> Floats:
+    rows = drawn_rows(sample, _INCLUDES, _EXCLUDES)
+    features, labels = features[rows], sample.labels[rows]
+    targets = ((labels - labels.mean()) / labels.std()).astype(np.float32)
     # A last column of ones takes up the review's own level.
-    dense = np.column_stack([features.dense, np.ones(len(features), np.float32)])
-    noise = np.full(len(features), _NOISE, np.float32)
-    return fit_ridge(Features(features.terms, dense), targets.astype(np.float32), noise).weights[
-        :-1
-    ]
+    dense = np.column_stack([features.dense, np.ones(len(rows), np.float32)])
+    noise = np.full(len(rows), _NOISE, np.float32)
+    return fit_ridge(Features(features.terms, dense), targets, noise).weights[:-1]

@@ -11,7 +11,8 @@ from scipy.special import expit
 from screeners.features.space import Features, Space
 from screeners.general.prior import Mix, Prior, Spread
 from screeners.general.probes import UNWANTED, Probes, Query, feedback_probes, first_probes
-from screeners.training.samples import Sample
+from screeners.reviews import Review
+from screeners.training.samples import balanced_weights
 
 _PENALTY = 4.0
 _LEVEL_PENALTY = 0.001
@@ -23,7 +24,7 @@ EXCLUSION_WEIGHT = -0.05
 class Pool:
     """A finished review as it looks to a model that has not learnt from it."""
 
-    sample: Sample
+    sample: Review
     query: Query
     space: Space
     features: Features
@@ -68,12 +69,12 @@ def _learn_mix(pools: Sequence[Pool], probes: Sequence[Probes]) -> Mix:
 
 
 def _logistic(
-    tables: Sequence[NDArray[np.floating]], samples: Sequence[Sample], names: Sequence[str]
+    tables: Sequence[NDArray[np.floating]], samples: Sequence[Review], names: Sequence[str]
 ) -> NDArray[np.float64]:
     """Logistic regression with a level of its own for each review."""
     design = np.concatenate(tables, dtype=np.float64)
     labels = np.concatenate([sample.labels for sample in samples])
-    weights = np.concatenate([sample.balanced_weights for sample in samples])
+    weights = np.concatenate([balanced_weights(sample.labels) for sample in samples])
     review = np.repeat(np.arange(len(samples)), [len(table) for table in tables])
     penalty = np.repeat([_PENALTY, _LEVEL_PENALTY], [len(names), len(samples)])
 

@@ -1,34 +1,82 @@
-"""Train a screener."""
+"""Train a screener by a recipe."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 
 from screeners.encoders import TextEncoder
+from screeners.errors import ScreeningError
 from screeners.features.space import Space
+from screeners.features.terms import count_terms
 from screeners.general.probes import Query
-from screeners.interface import Vectors
+from screeners.interface import Document, Encoder, Progress, Vectors
 from screeners.reviews import Review, overlap_groups
 from screeners.screener import TrainedScreener
+from screeners.training.cross_encoder import train_cross_encoder
 from screeners.training.experience import learn_experience
+from screeners.training.matching import train_matcher
 from screeners.training.prior import Pool, learn_prior
-from screeners.training.samples import Sample
+from screeners.training.recipe import Recipe
+from screeners.training.samples import sample_of
+
+Encode = Callable[[Encoder, Sequence[Document]], Vectors]
+"""Lets the caller put a cache in front of an encoder."""
 
 
-def train_default(
-    name: str,
+def encode_afresh(encoder: Encoder, documents: Sequence[Document]) -> Vectors:
+    return encoder.encode(documents)
+
+
+def train_screener(
     reviews: Sequence[Review],
-    samples: Sequence[Sample],
+    recipe: Recipe,
+    encode: Encode = encode_afresh,
+    progress: Progress | None = None,
+) -> TrainedScreener:
+    """`progress` counts the steps of any fine-tuning."""
+    if len(overlap_groups(reviews)) < 2:
+        raise ScreeningError("Training needs at least two reviews that share no records.")
+    if recipe.fine_tunes and not (find_spec("torch") and find_spec("transformers")):
+        raise ScreeningError("This training needs torch. Install litscreen with its `train` extra.")
+    samples = [sample_of(review) for review in reviews]
+    encoder, vectors = None, None
+    if recipe.reads("encoder"):
+        encoder = TextEncoder.pretrained(recipe.encoder)
+    if recipe.strategy == "cross-encoder":
+        model = train_cross_encoder(recipe, samples, progress)
+    if encoder:
+        vectors = _encode_all(samples, encoder, encode)
+    screener = _train_default(recipe.strategy, samples, encoder, vectors)
+    if recipe.strategy == "cross-encoder":
+        return replace(screener, strategy=model)
+    if recipe.reads("learner"):
+        matcher = train_matcher(recipe, samples, screener.experience, encoder, vectors)
+        return replace(screener, strategy=matcher)
+    return screener
+
+
+def _encode_all(samples: Sequence[Review], encoder: Encoder, encode: Encode) -> dict[str, Vectors]:
+    vectors = encode(encoder, [document for sample in samples for document in sample.documents])
+    ends = np.cumsum([len(sample.documents) for sample in samples])
+    return dict(zip((sample.name for sample in samples), np.split(vectors, ends[:-1]), strict=True))
+
+
+def _train_default(
+    name: str,
+    samples: Sequence[Review],
     encoder: TextEncoder | None,
     vectors: Mapping[str, Vectors] | None,
 ) -> TrainedScreener:
-    experience, directions = learn_experience(samples, vectors)
-    group_of = {r.name: n for n, group in enumerate(overlap_groups(reviews)) for r in group}
-    groups = np.array([group_of[sample.name] for sample in samples])
+    """Every strategy gets this model too: it ranks until the vectors are there."""
+    counts = [count_terms(sample.documents) for sample in samples]
+    experience, directions = learn_experience(samples, counts, vectors)
+    groups = {sample.name: group for group in overlap_groups(samples) for sample in group}
     pools = []
-    for sample, group in zip(samples, groups, strict=True):
-        others = groups != group
+    for sample, own_counts in zip(samples, counts, strict=True):
+        # Without this the probes made from a review's own decisions would look infallible.
+        others = np.array([other not in groups[sample.name] for other in samples])
         unseen = replace(
             experience,
             term_models=experience.term_models * others,
@@ -37,10 +85,11 @@ def train_default(
         )
         query = Query.of(sample.question, encoder)
         own = vectors[sample.name] if vectors else None
-        pools.append(Pool(sample, query, *Space.of_pool(unseen, sample.documents, own, query.keys)))
+        space, features = Space.of_pool(unseen, sample.documents, [own_counts], own, query.keys)
+        pools.append(Pool(sample, query, space, features))
     return TrainedScreener(
         name,
-        tuple(review.name for review in reviews),
+        tuple(sample.name for sample in samples),
         encoder,
         experience,
         learn_prior(pools, use_vectors=False),
