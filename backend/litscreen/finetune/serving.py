@@ -16,7 +16,7 @@ def served_ranking(
     project: Project,
     task_ids: NDArray[np.int64],
     ranking: Ranking,
-    labels: Labels | None = None,
+    labels: Labels,
 ) -> tuple[Ranking, str | None]:
     """The ranking to serve, and the name of the version in it if there is one."""
     version = version_in_use(project, list_versions(engine.store, project.key))
@@ -25,5 +25,5 @@ def served_ranking(
     scores = load_scores(engine.store, project, version, task_ids)
     if project.settings.pin:
         return alone(ranking, scores), version.name
-    blend = blended(ranking, scores, version.validation.weight, labels or {})
+    blend = blended(ranking, scores, version.validation.weight, labels)
     return blend, f"{version.name}-blend"

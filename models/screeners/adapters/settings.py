@@ -1,5 +1,6 @@
 """What a fine-tune can be told, and what it chooses when it is told nothing."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -50,7 +51,9 @@ class FineTuneSettings:
 
 
 def training_extra_installed() -> bool:
-    return all(find_spec(package) for package in ("torch", "transformers", "adapters"))
+    # Once `adapters` is imported, `find_spec` raises for it: its lazy module has no spec.
+    packages = ("torch", "transformers", "adapters")
+    return all(sys.modules.get(package) or find_spec(package) for package in packages)
 
 
 def require_training_extra(purpose: str) -> None:

@@ -14,6 +14,7 @@ from screeners.adapters.knowledge import KnowledgeAdapter
 from screeners.adapters.pico import COMPARATOR, INTERVENTION, NONE, TAGS, PicoTagger, windows
 from screeners.adapters.tasks.recipe import Recipe, read_examples
 from screeners.adapters.training import Batch, optimise, shuffled_batches
+from screeners.errors import ScreeningError
 from screeners.interface import Progress
 
 EPOCHS = 6
@@ -45,6 +46,8 @@ def read_corpus(path: Path, sparse: bool = False) -> Corpus:
         return [word.strip() for word, _ in pairs], [TAGS.index(tag) for _, tag in pairs]
 
     examples = read_examples(path, parse, "`tokens`, and as many `tags` of P, I, C, O or N")
+    if not any(tag != NONE for _, tags in examples for tag in tags):
+        raise ScreeningError(f"{path} holds no tagged word.")
     return Corpus([words for words, _ in examples], [tags for _, tags in examples], sparse)
 
 
