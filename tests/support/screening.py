@@ -27,10 +27,10 @@ class Outcome:
 
 
 class Screening:
-    def __init__(self, backend, user, project=None):
+    def __init__(self, backend, user, project=None, records=SAMPLE.records):
         self.backend, self.user = backend, user
-        self.id = project or create_project(backend.engine, SAMPLE.records, Question(QUESTION)).id
-        self._id_by_title = {record.title: record.id for record in SAMPLE.records}
+        self.id = project or create_project(backend.engine, records, Question(QUESTION)).id
+        self._id_by_title = {record.title: record.id for record in records}
 
     def record_ids(self):
         tasks = self.user.tasks(self.id)
@@ -83,7 +83,7 @@ class Screening:
 
     def assert_whole(self):
         records = self.record_ids()
-        assert Counter(records.values()) == Counter(SAMPLE.labels.keys())
+        assert Counter(records.values()) == Counter(self._id_by_title.values())
         assert Counter(self.user.queue(self.id)) == Counter(records.keys())
         stored = [vote.id for entry in self.state().entries for vote in entry.votes]
         made = [item["id"] for task in self.user.tasks(self.id) for item in task["annotations"]]

@@ -1,0 +1,50 @@
+import pytest
+
+from litscreen.jobs.lease import exclusively
+from tests.support.screening import Screening
+from tests.support.waiting import wait_until
+
+MOMENTS = {"reading": ("GET", "/api/tasks/"), "reordering": ("PATCH", "/api/predictions/")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("victim", "on_redis", "moment"),
+    [
+        ("backend", False, "reading"),
+        ("backend", False, "reordering"),
+        ("backend", True, "reordering"),
+        ("worker", True, "reading"),
+        ("worker", True, "reordering"),
+        ("redis", True, "reordering"),
+        ("label-studio", False, "reading"),
+        ("label-studio", True, "reordering"),
+    ],
+)
+def test_the_round_is_made_up_for(start_site, label_studio, undisturbed, victim, on_redis, moment):
+    site = start_site(on_redis)
+    screening = Screening(site.backend, label_studio.admin)
+    with exclusively(site.backend.engine.store, screening.key, "round"):
+        screening.decide_all()
+        struck = site.proxy.strike_after(
+            *MOMENTS[moment],
+            site.parts[victim].kill,
+            reply_arrives=victim != "label-studio",
+        )
+    wait_until(struck.is_set, "the round to reach that moment")
+    site.parts[victim].start()
+    screening.assert_ends_like(undisturbed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("victim", "on_redis"), [("backend", False), ("redis", True)])
+def test_decisions_made_meanwhile_are_caught_up(
+    start_site, label_studio, undisturbed, victim, on_redis
+):
+    site = start_site(on_redis)
+    screening = Screening(site.backend, label_studio.admin)
+    site.parts[victim].kill()
+    screening.decide_all()
+    assert len(screening.outcome().decisions) < len(undisturbed.decisions)
+    site.parts[victim].start()
+    screening.assert_ends_like(undisturbed)
