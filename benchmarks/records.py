@@ -108,7 +108,15 @@ def write_inputs(shared: Path, folder: Path, extensions: Sequence[str]) -> None:
 
 def dedupe_cost(source: Path) -> tuple[float, float]:
     """CPU seconds and peak GB of the whole command."""
-    command = [sys.executable, "-m", "litscreen", "dedupe", source, "-o", f"{source}.out.jsonl"]
+    command = [
+        sys.executable,
+        "-m",
+        "litscreen",
+        "dedupe",
+        str(source),
+        "-o",
+        f"{source}.out.jsonl",
+    ]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from litscreen.cli.options import output_option, project_argument
+from litscreen.review.wording import count
 
 
 @click.command("export")
@@ -30,10 +31,10 @@ def export_command(project_id: int, output: Path, by_decision: bool) -> None:
     else:
         export_state(state, output)
         written = {output: len(state.entries)}
-    for path, count in written.items():
-        click.echo(f"Wrote {count:,} record{'' if count == 1 else 's'} to {path}.")
+    for path, records in written.items():
+        click.echo(f"Wrote {count(records, 'record')} to {path}.")
     counts = Counter(entry.decision.value for entry in state.entries)
-    click.echo(", ".join(f"{decision}: {count:,}" for decision, count in sorted(counts.items())))
+    click.echo(", ".join(f"{decision}: {n:,}" for decision, n in sorted(counts.items())))
     if not state.ranks_queue:
         click.echo(
             "litscreen does not manage this project's queue, so records that nobody has opened "

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from litscreen.cli.options import files_argument, output_option
+from litscreen.review.wording import count
 
 if TYPE_CHECKING:
     from litscreen.records.duplicates import DoubtfulPair
@@ -34,7 +35,7 @@ def show_doubtful(pairs: Sequence["DoubtfulPair"]) -> None:
     for pair in pairs[:_DOUBTFUL_SHOWN]:
         click.echo(f"  {pair}", err=True)
     if len(pairs) > _DOUBTFUL_SHOWN:
-        hint = "`litscreen dedupe FILE... -o merged.ris --doubtful pairs.csv` lists them all."
+        hint = "`litscreen dedupe FILE... -o merged.ris --doubtful pairs.xlsx` lists them all."
         click.echo(f"  {hint}", err=True)
 
 
@@ -49,7 +50,7 @@ def convert_command(files: tuple[Path, ...], output: Path, label_column: str | N
     check_output(output, files)
     records = read_and_summarize(files, label_column)
     write_records(output, records)
-    click.echo(f"Wrote {len(records):,} records to {output}.")
+    click.echo(f"Wrote {count(len(records), 'record')} to {output}.")
 
 
 @click.command("dedupe")
@@ -77,11 +78,11 @@ def dedupe_command(
     result = deduplicate(records)
     write_records(output, result.records, [{"merged_ids": ids} for ids in result.merged_ids])
     click.echo(
-        f"Wrote {len(result.records):,} publications to {output}; "
-        f"{len(records) - len(result.records):,} duplicates were merged into them."
+        f"Wrote {count(len(result.records), 'publication')} to {output}, "
+        f"after merging {count(len(records) - len(result.records), 'duplicate')}."
     )
     if doubtful:
         write_doubtful(doubtful, result.doubtful)
-        click.echo(f"Wrote {len(result.doubtful):,} doubtful pairs, kept apart, to {doubtful}.")
+        click.echo(f"Wrote {count(len(result.doubtful), 'doubtful pair')} to {doubtful}.")
     else:
         show_doubtful(result.doubtful)

@@ -30,5 +30,12 @@ def split_long(name: str, text: str) -> dict[str, str]:
     size = MAX_CELL_CHARACTERS
     if max(text, default="") > "\uffff":
         size //= 2
-    parts = [text[start : start + size] for start in range(0, len(text), size)] or [""]
+    parts, start = [], 0
+    while start < len(text):
+        end = start + size
+        if end < len(text):
+            # A cell loses its leading spaces, so none may start with one.
+            end = start + (len(text[start + 1 : end + 1].rstrip()) or size)
+        parts.append(text[start:end])
+        start = end
     return {f"{name} (continued {n})" if n else name: part for n, part in enumerate(parts)}

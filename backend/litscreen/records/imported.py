@@ -27,6 +27,8 @@ OTHER_FIELDS = "litscreen_fields"
 ASREVIEW_LABEL = "asreview_label"
 EARLIER_VOTES = "earlier_votes"
 """The field that says who decided what before the record came in."""
+NAMED_COLUMN = "column "
+"""Starts the origin of a decision from a column that the user named."""
 KEYWORD = "litscreen: "
 ASREVIEW_NOTES = {1: "ASReview_relevant", 0: "ASReview_irrelevant", None: "ASReview_not_seen"}
 LABELS = {"include": 1, "maybe": 1, "exclude": 0}
@@ -62,7 +64,7 @@ def take_decision(
         decision = _take_exported(fields, place)
     if label_column is not None and label_column in fields:
         choice = _choice(fields[label_column], label_column, place)
-        return ImportedDecision(choice, f"column {label_column}") if choice else decision
+        return ImportedDecision(choice, NAMED_COLUMN + label_column) if choice else decision
     return decision
 
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from litscreen.records.assembly import assemble
+from litscreen.records.bulk import collector_paused
 from litscreen.records.formats import parse_file
 from litscreen.records.formats.raw import FormatError, Notice, storable
 from litscreen.records.imported import EARLIER_VOTES, take_decision
 from litscreen.records.limits import MAX_RECORDS_PER_FILE
 from litscreen.records.record import Record, Source
 from litscreen.records.vocabulary import fold
+from litscreen.review.wording import count
 from screeners.errors import ScreeningError
 
 _NOTICES_SHOWN = 20
@@ -39,9 +41,9 @@ class FileSummary:
             "with an id already in use, now prefixed with the file's name": self.changed_ids,
         }
         parts = [
-            f"{self.file}: {self.records:,} record{'' if self.records == 1 else 's'}",
+            f"{self.file}: {count(self.records, 'record')}",
             f"{self.missing_abstracts:,} without an abstract",
-            *(f"{count:,} {what}" for what, count in counts.items() if count),
+            *(f"{number:,} {what}" for what, number in counts.items() if number),
         ]
         return "\n  ".join([", ".join(parts), *self._notice_lines()])
 
@@ -67,6 +69,7 @@ class Reading:
     summaries: list[FileSummary]
 
 
+@collector_paused()
 def read_files(paths: Iterable[str | os.PathLike[str]], label_column: str | None = None) -> Reading:
     """Every record of every file, in file order, with ids that are unique across the files.
 
@@ -135,16 +138,16 @@ def _records_of(path: Path, name: str, label_column: str | None) -> _File:
                 record_id, fields=found.fields, sources=sources, imported=imported, **found.texts
             )
         )
-    _check_holds_text(records, notices)
+    _check_holds_text(records, notices, parsed.names is None)
     summary = _summarise(name, parsed.format, records, notices)
     return _File(records, summary, without_id, label_name is not None)
 
 
-def _check_holds_text(records: list[Record], notices: list[Notice]) -> None:
+def _check_holds_text(records: list[Record], notices: list[Notice], user_named: bool) -> None:
     if not records:
         skipped = f" ({notices[0].place}: {notices[0].what})" if notices else ""
         raise FormatError(f"it holds no records{skipped}. Export the search again.")
-    if not any(record.title or record.abstract for record in records):
+    if user_named and not any(record.title or record.abstract for record in records):
         prose = [name for name, value in records[0].fields.items() if " " in str(value)]
         if prose:
             raise FormatError(

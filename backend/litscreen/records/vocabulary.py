@@ -102,6 +102,26 @@ WEB_OF_SCIENCE = Vocabulary(
     },
     prefix="wos_",
 )
+OVID = Vocabulary(
+    {
+        "id": "UI|AN",
+        "title": "TI",
+        "abstract": "AB",
+        "authors": "FA|AU",
+        "year": "YR|DP",
+        "journal": "JN|JT|FO",
+        "volume": "VO",
+        "issue": "IP",
+        "pages": "PG",
+        "doi": "DO|DI",
+        "type": "PT",
+        "keywords": "MH|SH|KW",
+        "issn": "IS",
+        "language": "LG",
+        "publisher": "PB",
+    },
+    prefix="ovid_",
+)
 ENDNOTE_TAGGED = Vocabulary(
     {
         "title": "%T",

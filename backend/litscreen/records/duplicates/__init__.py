@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from litscreen.records.bulk import collector_paused
 from litscreen.records.duplicates.clustering import cluster
 from litscreen.records.duplicates.merging import merge
 from litscreen.records.duplicates.profile import Profile, profile_of
-from litscreen.records.duplicates.rules import identifies_a_publication
+from litscreen.records.duplicates.rules import identifies_a_publication, is_distinctive
 from litscreen.records.record import BIBLIOGRAPHIC, Record
 from litscreen.records.writing import write_table
 
@@ -17,6 +18,7 @@ __all__ = [
     "Deduplication",
     "DoubtfulPair",
     "deduplicate",
+    "doubtful_between",
     "match_existing",
     "merge",
     "write_doubtful",
@@ -44,6 +46,7 @@ class Deduplication:
     doubtful: list[DoubtfulPair]
 
 
+@collector_paused()
 def deduplicate(records: Sequence[Record]) -> Deduplication:
     profiles, copies = _distinct_profiles(records)
     clustering = cluster(profiles)
@@ -64,6 +67,7 @@ def deduplicate(records: Sequence[Record]) -> Deduplication:
     )
 
 
+@collector_paused()
 def match_existing(existing: Sequence[Record], incoming: Sequence[Record]) -> list[int | None]:
     """For each de-duplicated incoming record, where `existing` has the same publication."""
     matches = _match_identical(existing, incoming)
@@ -77,6 +81,20 @@ def match_existing(existing: Sequence[Record], incoming: Sequence[Record]) -> li
             for member in others:
                 matches[unmatched[member - len(existing)]] = known
     return matches
+
+
+@collector_paused()
+def doubtful_between(existing: Sequence[Record], new: Sequence[Record]) -> list[DoubtfulPair]:
+    """The records of an updated search that matched nothing, yet resemble an existing one."""
+    if not existing or not new:
+        return []
+    records = [*existing, *new]
+    clustering = cluster([profile_of(record) for record in records], settled=len(existing))
+    return [
+        DoubtfulPair(records[first], records[second], reason)
+        for first, second, reason in clustering.doubtful
+        if first < len(existing)
+    ]
 
 
 def write_doubtful(path: str | os.PathLike[str], pairs: Sequence[DoubtfulPair]) -> None:
@@ -94,10 +112,16 @@ def write_doubtful(path: str | os.PathLike[str], pairs: Sequence[DoubtfulPair]) 
 
 def _distinct_profiles(records: Sequence[Record]) -> tuple[list[Profile], list[list[int]]]:
     """Each profile once, with its records. One that says too little is not pooled."""
-    copies: dict[tuple[Profile, int | None], list[int]] = defaultdict(list)
+    copies: dict[tuple[Profile, Hashable], list[int]] = defaultdict(list)
     for index, record in enumerate(records):
         profile = profile_of(record)
-        copies[profile, None if identifies_a_publication(profile) else index].append(index)
+        distinction: Hashable = None
+        if not identifies_a_publication(profile):
+            # A long title that stands alone is enough only if every other field is equal too.
+            distinction = (
+                _content(record, with_id=False) if is_distinctive(profile.title) else index
+            )
+        copies[profile, distinction].append(index)
     return [profile for profile, _ in copies], list(copies.values())
 
 
@@ -120,4 +144,4 @@ def _content(record: Record, with_id: bool) -> Hashable:
     texts = tuple(getattr(record, name) for name in BIBLIOGRAPHIC)
     if with_id:
         return texts, str(record.id), record.fields.get("pmid") and str(record.fields["pmid"])
-    return texts, json.dumps(record.fields, sort_keys=True)
+    return texts, json.dumps(record.fields, sort_keys=True, default=str)

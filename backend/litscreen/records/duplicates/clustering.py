@@ -1,54 +1,60 @@
 """Find the pairs worth comparing, and join those that are one publication."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from litscreen.records.duplicates.profile import Profile, words
 from litscreen.records.duplicates.rules import Verdict, compare, contradict
 
-_NEIGHBOURS = 12
-"""Within a large block, such as every "Editorial", a record meets only this many others."""
-_KEY_LENGTH = 24
+_SMALL_BLOCK = 16
+_NEIGHBOURS = 4
+"""Within a larger block, such as every "Editorial", a record meets only this many others."""
+_KEY_LENGTH = 28
 _MEMBERS_CHECKED = 12
 
 
-def _block_keys(p: Profile) -> Iterator[Hashable]:
-    """Two records of one publication nearly always share at least one of these."""
+def _block_keys(p: Profile) -> tuple[str, ...]:
+    """Two records of one publication nearly always share one of these. Empty is no key."""
     title = p.title.replace(" ", "")
-    if title:
-        yield "start", title[:_KEY_LENGTH]
-        yield "end", title[-_KEY_LENGTH:]
-    if p.doi:
-        yield "doi", p.doi
-    if p.pmid:
-        yield "pmid", p.pmid
-    if p.first_page > 1 and (p.volume or p.page_count):
-        yield "place", p.year, p.first_page, p.last_page if p.page_count > 1 else p.volume
-    if p.authors and title:
-        yield "author", p.authors[0].partition(" ")[0], p.year, title[:4]
-    if p.abstract:
-        yield "abstract", "".join(words(p.abstract[:150]))[:80]
+    extent = p.last_page if p.page_count > 1 else p.volume
+    return (
+        title[:_KEY_LENGTH],
+        title[-_KEY_LENGTH:],
+        p.doi,
+        p.pmid,
+        f"{p.year} {p.first_page} {extent}" if p.first_page > 1 and extent else "",
+        f"{p.surname} {p.year} {title[:6]}" if p.authors and title else "",
+        "".join(words(p.abstract[:120]))[:70],
+    )
 
 
 def _candidate_pairs(profiles: Sequence[Profile]) -> set[tuple[int, int]]:
-    blocks: dict[Hashable, list[int]] = defaultdict(list)
-    # Sorted, so that in a large block the copies of a publication are neighbours.
-    for index in sorted(range(len(profiles)), key=lambda i: _sort_key(profiles[i])):
-        for key in _block_keys(profiles[index]):
-            blocks[key].append(index)
-    return {
-        (min(first, second), max(first, second))
-        for block in blocks.values()
-        if len(block) > 1
-        for position, first in enumerate(block, 1)
-        for second in block[position : position + _NEIGHBOURS]
-    }
+    pairs = set()
+    for keys in zip(*map(_block_keys, profiles), strict=True):
+        for block in _blocks(keys):
+            reach = len(block)
+            if len(block) > _SMALL_BLOCK:
+                # Sorted, the copies of a publication are neighbours.
+                block.sort(key=lambda index: _sort_key(profiles[index]))
+                reach = _NEIGHBOURS
+            for position, first in enumerate(block, 1):
+                for second in block[position : position + reach]:
+                    pairs.add((first, second) if first < second else (second, first))
+    return pairs
+
+
+def _blocks(keys: Sequence[str]) -> Iterable[list[int]]:
+    """The positions of each key that occurs more than once."""
+    first_seen: dict[str, int] = {}
+    blocks: dict[int, list[int]] = {}
+    for index, key in enumerate(keys):
+        if key and (first := first_seen.setdefault(key, index)) != index:
+            blocks.setdefault(first, [first]).append(index)
+    return blocks.values()
 
 
 def _sort_key(p: Profile) -> tuple[str | int, ...]:
-    surname = p.authors[0].partition(" ")[0] if p.authors else ""
-    return p.title, surname, p.year, p.volume, p.first_page, p.journal, p.doi, p.abstract
+    return p.title, p.surname, p.year, p.volume, p.first_page, p.journal, p.doi, p.abstract
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class Clustering:
 def cluster(profiles: Sequence[Profile], settled: int = 0) -> Clustering:
     """The first `settled` profiles are known to be separate publications, and stay so."""
     same, doubtful = [], []
-    for first, second in _candidate_pairs(profiles):
+    for first, second in sorted(_candidate_pairs(profiles)):
         if second < settled:
             continue
         comparison = compare(profiles[first], profiles[second])

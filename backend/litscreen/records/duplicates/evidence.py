@@ -14,6 +14,8 @@ _NOTICE = re.compile(
     r"|response|comments?|commentary|letter|re|protocol|update|discussion|editorial|reprint)\b"
 )
 _NUMERAL = re.compile(r"\d+|\b(?:[ivx]{1,4}|one|two|three|four|first|second|third)\b")
+_NARROWING = re.compile(r"(?:part|[ivx]+|\d|in|with|without|after|among|and|non|no)\b")
+"""What follows "Ginger for nausea" to make it another study, not a subtitle."""
 _DIGITS = dict(
     zip(
         "i ii iii iv v vi one two three four first second third".split(),  # noqa: SIM905
@@ -43,15 +45,18 @@ def compare_titles(a: str, b: str) -> Titles:
     packed_a, packed_b = a.replace(" ", ""), b.replace(" ", "")
     if packed_a == packed_b:
         return Titles.SAME
-    shorter, longer = sorted((packed_a, packed_b), key=len)
-    contained = len(shorter) >= 8 and (longer.startswith(shorter) or longer.endswith(shorter))
+    shorter, longer = sorted((a, b), key=len)
+    contained = len(shorter) >= 8 and (
+        longer.startswith(f"{shorter} ") or longer.endswith(f" {shorter}")
+    )
     if not contained and (similarity := fuzz.ratio(packed_a, packed_b)) < 80:
         return Titles.RELATED if similarity >= 60 else Titles.UNLIKE
     if _NOTICE.findall(a) != _NOTICE.findall(b):
         return Titles.ALIKE
     if _differ_in_spelling_only(a.split(), b.split()):
         return Titles.SAME
-    return Titles.EXTENDED if contained else Titles.ALIKE
+    narrowed = _NARROWING.match(longer.removeprefix(shorter).removesuffix(shorter).strip())
+    return Titles.EXTENDED if contained and not narrowed else Titles.ALIKE
 
 
 def _differ_in_spelling_only(a: list[str], b: list[str]) -> bool:

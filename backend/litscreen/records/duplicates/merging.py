@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from litscreen.records.assembly import as_list
-from litscreen.records.imported import EARLIER_VOTES, describe, keep_votes, settle
+from litscreen.records.assembly import as_list, as_text
+from litscreen.records.imported import EARLIER_VOTES, NAMED_COLUMN, describe, keep_votes, settle
 from litscreen.records.record import BIBLIOGRAPHIC, ImportedDecision, Record
 
 _GATHERED = ("keywords", "notes", "url", EARLIER_VOTES)
@@ -20,7 +20,7 @@ def merge(records: Sequence[Record]) -> Record:
     if len(records) == 1:
         return records[0]
     texts = {
-        name: max(values, key=len) if name in _FULLEST else next(filter(None, values), "")
+        name: max(values, key=_fullness) if name in _FULLEST else next(filter(None, values), "")
         for name in BIBLIOGRAPHIC
         for values in [[getattr(record, name) for record in records]]
     }
@@ -35,6 +35,11 @@ def merge(records: Sequence[Record]) -> Record:
     )
 
 
+def _fullness(text: str) -> tuple[bool, int]:
+    """Web of Science has older titles in capitals, which are tiring to read."""
+    return text != text.upper(), len(text)
+
+
 def _merged_fields(records: Sequence[Record]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for record in records:
@@ -45,6 +50,9 @@ def _merged_fields(records: Sequence[Record]) -> dict[str, Any]:
         values = dict.fromkeys(text for r in records for text in as_list(r.fields.get(name)))
         if len(values) > 1:
             fields[name] = list(values)
+    if "label" in fields:
+        # Of 0 and 1, or of "exclude" and "include", the greater keeps the study.
+        fields["label"] = max((record.fields.get("label") for record in records), key=as_text)
     return fields
 
 
@@ -54,6 +62,9 @@ def _merged_decision(records: Sequence[Record], fields: dict[str, Any]) -> Impor
     decision = settle(decisions)
     if decision is None or any(EARLIER_VOTES in record.fields for record in undecided):
         keep_votes(fields, map(describe, decisions))
+        for disputed in decisions:
+            if disputed.origin.startswith(NAMED_COLUMN):
+                fields.pop(disputed.origin.removeprefix(NAMED_COLUMN), None)
         return None
     # A copy that was marked as a duplicate says nothing about the publication itself.
     return None if decision.choice == "duplicate" and undecided else decision

@@ -18,6 +18,7 @@ _SHORTEST_ABSTRACT = 100
 _MARKUP = re.compile(r"</?(?:i|b|u|em|sub|sup|inf|scp|italic|bold|p|span)>", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256)).lower()
 _SPELT_OUT = str.maketrans(
     {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "ω": "omega"}
     | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "™": "", "®": ""}
@@ -60,6 +61,10 @@ class Profile:
     pmid: str
 
     @property
+    def surname(self) -> str:
+        return self.authors[0].partition(" ")[0] if self.authors else ""
+
+    @property
     def page_count(self) -> int:
         return max(self.last_page - self.first_page + 1, 0) if self.first_page else 0
 
@@ -69,16 +74,16 @@ def words(text: str) -> list[str]:
         text = html.unescape(text).replace("&", " and ")
     if "<" in text:
         text = _MARKUP.sub("", text)
-    text = text.casefold()
-    if not text.isascii():
-        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_SPELT_OUT))).lower()
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    text = unicodedata.normalize("NFKD", text.casefold().translate(_SPELT_OUT))
+    text = _ACCENT.sub("", text).lower()
     return _WORD.findall(text)
 
 
 def profile_of(record: Record) -> Profile:
     prefix, first_page, last_page = _pages(record.pages[:_LONGEST].lower())
     kind = f"{as_text(record.fields.get('type'))} {record.volume} {record.issue} {record.journal}"
-    journal = words(_JOURNAL_TAIL.sub("", record.journal[:_LONGEST]))
     pmid, year = as_text(record.fields.get("pmid")), _first_number(record.year)
     volume = _first_number(record.volume)
     return Profile(
@@ -87,7 +92,7 @@ def profile_of(record: Record) -> Profile:
         abstract=record.abstract if len(record.abstract) >= _SHORTEST_ABSTRACT else "",
         authors=_authors(record.authors[:_LONGEST]),
         year=int(year or 0),
-        journal=" ".join(word for word in journal if not _JOURNAL_FILLER.fullmatch(word)),
+        journal=_journal(record.journal[:_LONGEST]),
         # Some databases put the year where a volume has no number.
         volume="" if volume == year else volume,
         issue=_first_number(record.issue),
@@ -97,6 +102,11 @@ def profile_of(record: Record) -> Profile:
         doi=_doi(record.doi),
         pmid=pmid.lstrip("0") if pmid.isdecimal() else "",
     )
+
+
+def _journal(journal: str) -> str:
+    name = words(_JOURNAL_TAIL.sub("", journal))
+    return " ".join([word for word in name if not _JOURNAL_FILLER.fullmatch(word)])
 
 
 def _first_number(text: str) -> str:
@@ -125,7 +135,7 @@ def _pages(pages: str) -> tuple[str, int, int]:
 
 def _authors(authors: str) -> tuple[str, ...]:
     names = (
-        " ".join(word for word in words(name.replace("?", "")) if _is_name(word))
+        " ".join(filter(_is_name, words(name.replace("?", ""))))
         for name in split_authors(authors)[:_AUTHORS_COMPARED]
     )
     return tuple(name for name in names if name)

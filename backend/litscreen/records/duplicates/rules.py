@@ -29,6 +29,7 @@ _COLUMN = re.compile(
 _LONGEST_COLUMN_TITLE = 60
 _ARTICLE_PAGES = 3
 """So many pages hold one article. One or two may hold several letters or meeting abstracts."""
+_PAGES_IN_AN_ISSUE = 200
 _PUBLISHER_PREFIX = 10
 """Letters and digits of a DOI that name its publisher and journal."""
 _FIELDS = ("identifier", "authors", "year", "journal", "volume", "issue", "pages", "abstract")
@@ -66,7 +67,9 @@ def compare(a: Profile, b: Profile) -> Comparison:
 
 def identifies_a_publication(profile: Profile) -> bool:
     """Whether records that share this whole profile are surely one publication."""
-    return _is_distinctive(profile.title) or compare(profile, profile).verdict is Verdict.SAME
+    if is_distinctive(profile.title) and (profile.abstract or profile.authors):
+        return True
+    return compare(profile, profile).verdict is Verdict.SAME
 
 
 def contradict(a: Profile, b: Profile) -> bool:
@@ -85,7 +88,7 @@ def _is_column(title: str) -> bool:
     return len(title) <= _LONGEST_COLUMN_TITLE and bool(_COLUMN.search(title))
 
 
-def _is_distinctive(title: str) -> bool:
+def is_distinctive(title: str) -> bool:
     # A Chinese, Japanese or Korean character says as much as three letters.
     return len(title.encode()) >= _DISTINCTIVE_TITLE and not _is_column(title)
 
@@ -95,7 +98,7 @@ class _Pair:
 
     def __init__(self, a: Profile, b: Profile, titles: Titles) -> None:
         self.a, self.b, self.titles = a, b, titles
-        self.distinctive = _is_distinctive(a.title) and _is_distinctive(b.title)
+        self.distinctive = is_distinctive(a.title) and is_distinctive(b.title)
         self.years_apart = abs(a.year - b.year) if a.year and b.year else 0
         self.identifier = identifiers_agree(a, b)
         self.authors = authors_agree(a, b)
@@ -140,7 +143,8 @@ class _Pair:
         if self.authors is False or self.pages is False:
             return False
         if self.titles >= Titles.EXTENDED:
-            return bool(self.authors or self.titles is Titles.SAME or self.abstract)
+            alike = self.titles is Titles.SAME or (self.authors and self.abstract is not False)
+            return bool(alike or self.abstract or self.article_pages)
         return self.article_pages or bool(self.authors and self.identical_abstract)
 
     def _same_under_two_dois(self) -> bool:
@@ -174,7 +178,7 @@ class _Pair:
         """The same title and first page. One other field may be wrong."""
         if [self.year, self.volume, self.journal].count(False) > 1:
             return False
-        if not self.distinctive and self.issue is False:
+        if not self.distinctive and self._may_be_two_issues():
             return False
         if self.titles is Titles.EXTENDED and not (self.article_pages or self.identical_abstract):
             return bool(self.authors and self.journal and self.year and self.abstract is not False)
@@ -184,6 +188,13 @@ class _Pair:
         if self.authors:
             return self.journal is not False or bool(self.volume or self.article_pages)
         return bool(self.distinctive and (self.journal or self.volume)) and self.volume is not False
+
+    def _may_be_two_issues(self) -> bool:
+        """Where each issue counts its pages afresh, a column starts on the same page each time."""
+        if self.issue is not None or self.identical_abstract:
+            return self.issue is False
+        is_column = _is_column(self.a.title) or _is_column(self.b.title)
+        return is_column and self.a.first_page <= _PAGES_IN_AN_ISSUE
 
     def _same_without_a_place(self) -> bool:
         """The same title, where no page number confirms it."""

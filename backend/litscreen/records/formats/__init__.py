@@ -32,6 +32,7 @@ _SIGNS = {
     "untyped ris": r"(?:TI|T1)  - (?=(?:.*\n){1,300}?ER  -)",
     "medline": r"PMID- *\d",
     "wos_plain": r"PT [A-Z]\w*[ \t]*\n[A-Z][A-Z0-9] ",
+    "ovid": r"<\d+\.? ?>\s*\n(?!TY)[A-Z]{2} {1,2}- ",
     "endnote_tagged": r"%0 \w",
     "bibtex": r"[ \t]*@\w+[ \t]*[{(]",
 }
@@ -41,6 +42,7 @@ _TAGGED = {
     "untyped ris": ("ris", tagged.RIS, vocabulary.RIS),
     "medline": ("medline", tagged.MEDLINE, vocabulary.MEDLINE),
     "wos_plain": ("wos_plain", tagged.WEB_OF_SCIENCE, vocabulary.WEB_OF_SCIENCE),
+    "ovid": ("ovid", tagged.OVID, vocabulary.OVID),
     "endnote_tagged": ("endnote_tagged", tagged.ENDNOTE_TAGGED, vocabulary.ENDNOTE_TAGGED),
 }
 

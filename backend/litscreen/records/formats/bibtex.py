@@ -47,7 +47,8 @@ def parse_bibtex(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
         if _is_broken(blocks, source) and (fields := _fields_by_line(source)):
             notices.append(Notice(place, "read an entry with unbalanced braces line by line"))
             head = _HEAD.match(source)
-            yield _raw_record(place, *(head.groups() if head else ("", "")), fields, strings)
+            kind, key = head.groups() if head else ("", "")
+            yield _raw_record(place, kind, key, fields, strings)
             continue
         for block in blocks:
             place = f"line {line + (block.start_line or 0)}"

@@ -1,5 +1,6 @@
 """What every format's parser gives: named values, and notices about the rest of the file."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from typing import Any
 
 from litscreen.records.limits import MAX_FILE_BYTES, MAX_RECORD_CHARACTERS
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_CHUNK = 2**16
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -37,7 +38,11 @@ class FormatError(Exception):
 
 def lines_of(text: str) -> Iterator[str]:
     """Lines with their ends, without a second copy of the text. Only a line feed ends one."""
-    return (match[0] for match in _LINE.finditer(text))
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        yield from io.StringIO(text[start:end])
+        start = end
 
 
 def storable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Formats with a tag at the start of each line: RIS, PubMed text and Web of Science plain text.
+"""Formats with a tag at the start of each line: RIS, and PubMed's, Web of Science's and others.
 
 These are parsed here because the published parsers drop repeated tags and unfinished records
 without a word, and cannot say which lines they skipped.
@@ -21,6 +21,8 @@ class Dialect:
     """Tags that show a group of lines to be a record, even without the start tag."""
     lists: frozenset[str] = frozenset()
     """Tags whose every further line is another value. Other tags' lines are wrapped text."""
+    numbering: re.Pattern[str] | None = None
+    """A line that ends the record before it."""
 
 
 _RIS_TAG = r"([A-Z][A-Z0-9]|DOI|PMID|PMCID)"
@@ -41,6 +43,14 @@ WEB_OF_SCIENCE = Dialect(
     "ER",
     frozenset({"TI", "AB"}),
     frozenset({"AU", "AF", "BA", "BF", "BE", "CA", "GP", "CR", "C1"}),
+)
+OVID = Dialect(
+    re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?:\s|$)"),
+    "VN",
+    None,
+    frozenset({"TI", "AB"}),
+    frozenset({"AU", "FA", "MH", "SH", "KW"}),
+    numbering=re.compile(r"<\d+\.? ?>$"),
 )
 ENDNOTE_TAGGED = Dialect(
     re.compile(r"(%\S)(?: |$)"), "%0", None, frozenset({"%T", "%X"}), frozenset({"%K", "%Z", "%U"})
@@ -119,6 +129,8 @@ class _Parser:
         if not text:
             if self.open:
                 self.open.last_gap = len(self.open.entries), number + 1
+        elif self.dialect.numbering and self.dialect.numbering.match(text):
+            self.close_unfinished()
         elif self.open:
             self.open.entries[-1][1].append(text)
             self._count(self.open, text)
@@ -171,6 +183,8 @@ def parse_tagged(text: str, dialect: Dialect, notices: list[Notice]) -> Iterator
 def _raw_record(group: _Group, dialect: Dialect) -> RawRecord:
     record = RawRecord(f"line {group.line}", {})
     for tag, lines in group.entries:
-        for value in lines if tag in dialect.lists else [" ".join(lines).strip()]:
+        if len(lines) > 1 and tag not in dialect.lists:
+            lines = [" ".join(lines).strip()]
+        for value in lines:
             add_value(record.values, tag, value)
     return record

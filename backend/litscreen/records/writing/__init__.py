@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from litscreen.records.bulk import collector_paused
 from litscreen.records.imported import DECISION, decision_columns
 from litscreen.records.record import BIBLIOGRAPHIC, Record
 from litscreen.records.writing.atomic import replacing
@@ -47,6 +48,7 @@ def write_table(
         TABLE_WRITERS[Path(path).suffix.lower()](file, list(columns), cells)
 
 
+@collector_paused()
 def write_records(
     path: str | os.PathLike[str],
     records: Sequence[Record],

@@ -1,0 +1,226 @@
+"""Copies of one publication are merged, and nothing else is."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from litscreen.records.duplicates import (
+    clustering,
+    deduplicate,
+    doubtful_between,
+    match_existing,
+    merge,
+)
+from litscreen.records.record import ImportedDecision, Record, Source
+from tests.records.samples import ABSTRACT, TITLE
+
+PAPER = Record(
+    "paper",
+    TITLE,
+    ABSTRACT,
+    authors="Müller, Anna; Okafor, Ben; de la Cruz, C.",
+    year="2021",
+    journal="Journal of Surgical Recovery",
+    volume="12",
+    pages="101-109",
+    doi="10.1000/jsr.7",
+)
+OTHER_ABSTRACT = "We followed a cohort of children for ten years and counted their fractures. " * 2
+BARE = {"doi": "", "abstract": ""}
+NO_PLACE = {"volume": "", "pages": ""}
+POSTER = replace(PAPER, id="poster", pages="S12", doi="10.1000/supplement.1", abstract="")
+
+
+def copy(record=PAPER, **changes):
+    return replace(record, **{"id": "copy", **changes})
+
+
+SAME = {
+    "case and punctuation": copy(title=TITLE.upper().replace(":", " -") + ".", **BARE),
+    "markup and notes": copy(title=f"<i>Ginger</i>{TITLE[6:]}. [Review] [12 refs]", **BARE),
+    "spelling": copy(title=TITLE.replace("randomised", "randomized"), **BARE),
+    "no subtitle": copy(title=TITLE.partition(":")[0], **BARE),
+    "translation": copy(title="[Zingiber against postoperative sickness]", **BARE),
+    "abbreviations": copy(authors="Muller A, Okafor B", journal="J Surg Recov", pages="", **BARE),
+    "run-together authors": copy(authors="Muller A.Okafor B.de la Cruz C.", pages="101-9", **BARE),
+    "ahead of print": copy(year="2020", abstract="", **NO_PLACE),
+    "DOI as a link": copy(doi="http://dx.doi.org/10.1000%2FJSR.7", authors="", **NO_PLACE),
+    "an archive's DOI": copy(doi="10.2307/555"),
+    "pages turned into a date": copy(pages="01-Sep", **BARE),
+    "supplement as volume": copy(volume="1)", **BARE),
+    "title and abstract alone": Record("copy", TITLE, ABSTRACT + " Copyright 2021."),
+}
+DIFFERENT = {
+    "meeting abstract": (PAPER, copy(pages="S12", doi="")),
+    "meeting in another journal": (PAPER, copy(journal="Anaesthesia", doi="", **NO_PLACE)),
+    "sister journal": (
+        copy(id=1, journal="Pain"),
+        copy(journal="Pain Reports", **NO_PLACE, **BARE),
+    ),
+    "preprint": (PAPER, copy(journal="medRxiv", doi="10.1101/1", **NO_PLACE)),
+    "thesis": (PAPER, copy(authors="Müller, Anna", journal="", **NO_PLACE, **BARE)),
+    "erratum": (PAPER, copy(title=f"Erratum: {TITLE}", **NO_PLACE, **BARE)),
+    "next version": (
+        copy(id=1, pages="CD001", volume="", doi="10.1002/14651858.CD001.pub2"),
+        copy(pages="CD001", volume="", doi="10.1002/14651858.CD001.pub3"),
+    ),
+    "letters on one page": (POSTER, copy(POSTER, authors="Lindqvist, D.")),
+    "posters under one DOI": (POSTER, copy(POSTER, title=TITLE.replace("knee", "hip"))),
+    "parts": (
+        copy(POSTER, id=1, title=f"{TITLE}. Part I"),
+        copy(POSTER, title=f"{TITLE}. Part II"),
+    ),
+    "opposites": (
+        copy(POSTER, id=1, title=f"Typical {TITLE}"),
+        copy(POSTER, title=f"Atypical {TITLE}"),
+    ),
+    "two registered trials": (
+        Record(1, TITLE, authors="NCT01234567", year="2020"),
+        Record(2, TITLE, authors="NCT01234568", year="2020"),
+    ),
+    "title alone": (PAPER, Record("copy", TITLE)),
+    "titles alone, two links": (Record(1, TITLE, fields={"url": "a"}), Record(2, TITLE)),
+}
+UNRELATED = {
+    "a column": [copy(id=n, title="Editor's comments", pages="", **BARE) for n in (1, 2)],
+    "a column on its page": [copy(id=n, title="Editorial", pages=f"5-{n}", **BARE) for n in (6, 9)],
+    "empty": [Record(1), Record(2)],
+    "other scripts": [
+        Record(1, "姜治疗术后恶心的随机对照试验"),
+        Record(2, "针灸治疗腰痛的系统评价研究"),
+    ],
+    "same pages": [PAPER, copy(title="Fractures in childhood", abstract=OTHER_ABSTRACT, doi="")],
+}
+
+
+@pytest.mark.parametrize("difference", SAME)
+def test_copies_are_merged(difference):
+    result = deduplicate([PAPER, SAME[difference]])
+    assert (result.merged_ids, result.doubtful) == ([["paper", "copy"]], [])
+
+
+@pytest.mark.parametrize("kind", DIFFERENT)
+def test_look_alikes_stay_apart_and_are_listed(kind):
+    first, second = DIFFERENT[kind]
+    result = deduplicate([first, second])
+    assert result.records == [first, second]
+    assert [(pair.first, pair.second) for pair in result.doubtful] == [(first, second)]
+
+
+@pytest.mark.parametrize("kind", UNRELATED)
+def test_records_that_share_too_little_stay_apart(kind):
+    assert deduplicate(UNRELATED[kind]).records == UNRELATED[kind]
+
+
+def test_a_doubtful_pair_says_why():
+    (pair,) = deduplicate(DIFFERENT["meeting abstract"]).doubtful
+    assert str(pair).startswith("paper and copy, 'Ginger")
+    assert str(pair).endswith("same authors, year, journal, volume, abstract; different pages")
+
+
+def test_a_sparse_record_does_not_bridge_two_publications():
+    records = [PAPER, copy(POSTER, id="poster", doi=""), copy(**NO_PLACE, **BARE)]
+    assert deduplicate(records).merged_ids == [["paper", "copy"], ["poster"]]
+
+
+def test_a_merge_keeps_the_fullest_text_and_every_source():
+    sources = Source("a.ris", 1, 1), Source("b.csv", 4, 2)
+    first = Record(1, TITLE.upper() + ".", "[No abstract available]", sources=sources[:1])
+    second = copy(abstract="Short.", sources=sources[1:], fields={"keywords": ["a"], "AD": "x"})
+    merged = merge([replace(first, fields={"keywords": "b"}), second])
+    assert merged == copy(
+        id=1, abstract="Short.", sources=sources, fields={"keywords": ["b", "a"], "AD": "x"}
+    )
+    assert merge([merged, second]) == merged
+
+
+def decided(*choices):
+    return [copy(imported=choice and ImportedDecision(choice, "ASReview")) for choice in choices]
+
+
+@pytest.mark.parametrize(
+    ("choices", "result"),
+    [
+        ((None, "exclude"), "exclude"),
+        (("maybe", "include"), "include"),
+        (("duplicate", "include"), "include"),
+        (("duplicate", None), None),
+        (("exclude", "include"), None),
+        (("exclude", "maybe", "exclude"), None),
+    ],
+)
+def test_imported_decisions_in_a_merge(choices, result):
+    merged = merge(decided(*choices))
+    assert (merged.imported and merged.imported.choice) == result
+
+
+def test_a_disagreement_is_kept_and_a_later_exclude_does_not_settle_it():
+    merged = merge([merge(decided("include", "exclude")), *decided("exclude")])
+    assert merged.imported is None
+    assert merged.fields["earlier_votes"] == ["ASReview: include", "ASReview: exclude"]
+
+
+def test_disagreeing_label_columns_never_merge_into_an_exclude(read):
+    table = f'title,abstract,label,verdict\n{TITLE},"{ABSTRACT}",0,0\n{TITLE},"{ABSTRACT}",1,1\n'
+    (merged,) = deduplicate(read(table, label_column="verdict").records).records
+    assert (merged.fields["label"], "verdict" in merged.fields) == ("1", False)
+
+
+EVERY_KIND = [
+    *SAME.values(),
+    *(r for pair in (*DIFFERENT.values(), *UNRELATED.values()) for r in pair),
+]
+searches = st.lists(st.sampled_from(EVERY_KIND), max_size=12).map(
+    lambda records: [replace(record, id=number) for number, record in enumerate(records)]
+)
+
+
+@given(searches)
+def test_every_record_is_in_exactly_one_publication(records):
+    result = deduplicate(records)
+    assert sorted(n for ids in result.merged_ids for n in ids) == list(range(len(records)))
+    assert [ids[0] for ids in result.merged_ids] == [record.id for record in result.records]
+
+
+@given(searches, searches, st.booleans())
+def test_adding_a_search_twice_adds_nothing(first, second, merging):
+    existing, incoming = deduplicate(first).records, deduplicate(second).records
+    for record, match in zip(incoming, match_existing(existing, incoming), strict=True):
+        if match is None:
+            existing.append(record)
+        elif merging:
+            existing[match] = merge([existing[match], record])
+    assert None not in match_existing(existing, incoming)
+
+
+def test_an_update_matches_copies_and_not_look_alikes():
+    existing = [Record("empty"), Record("note", "Editorial"), PAPER]
+    incoming = [SAME["abbreviations"], POSTER, Record(1), Record(2), Record(3, "Editorial")]
+    assert match_existing(existing, incoming) == [2, None, 0, None, 1]
+    (pair,) = doubtful_between(existing, [POSTER, Record(2)])
+    assert (pair.first, pair.second) == (PAPER, POSTER)
+
+
+def test_comparisons_grow_with_the_records_even_if_all_share_a_title_and_doi(monkeypatch):
+    compared = []
+    compare = clustering.compare
+    monkeypatch.setattr(clustering, "compare", lambda *pair: compared.append(1) or compare(*pair))
+    rng = random.Random(0)
+    records = [
+        copy(
+            id=n,
+            title="Reply",
+            abstract="",
+            authors=f"N{n // 2}, A.",
+            pages=str(300 + n // 2),
+            year=year,
+        )
+        for n in range(2000)
+        for year in ["2021" if n % 2 else ""]
+    ]
+    rng.shuffle(records)
+    assert len(deduplicate(records).records) == 1000
+    assert len(compared) < 10 * len(records)
