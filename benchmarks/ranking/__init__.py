@@ -1,0 +1,1 @@
+"""The quality and speed of the ranking. Run each as `python -m benchmarks.ranking.NAME`."""
