@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
+from xml.etree import ElementTree
 
 from litscreen.records.record import ImportedDecision, Record, Source
 from litscreen.review.decisions import Choice, Decision, Vote, current_decision
@@ -118,3 +119,7 @@ def stoppable(excludes=606, reviewers="a", **settings):
     review.screen(40, "include", reviewers)
     review.screen(excludes, "exclude", reviewers)
     return review
+
+
+def svg_text(path):
+    return " ".join(" ".join(ElementTree.parse(path).getroot().itertext()).split())

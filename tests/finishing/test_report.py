@@ -1,6 +1,5 @@
 import csv
 import re
-from xml.etree import ElementTree
 
 import pytest
 
@@ -9,14 +8,9 @@ from litscreen.report.methods import methods_text
 from litscreen.review import random_check
 from litscreen.review.decisions import Choice
 from screeners.errors import ScreeningError
-from tests.finishing.reviews import Review, stoppable
+from tests.finishing.reviews import Review, stoppable, svg_text
 
 MARKUP = '<script>alert("x")</script>'
-
-
-def svg_text(path):
-    root = ElementTree.parse(path).getroot()
-    return " ".join(" ".join(root.itertext()).split())
 
 
 def test_the_methods_paragraph_has_the_reviews_own_figures():

@@ -16,12 +16,24 @@ def status_command(project_id: int | None, as_json: bool) -> None:
     from litscreen.engine import open_engine
     from litscreen.finishing.overview import load_overview
     from litscreen.finishing.terminal import status_json, status_text
-    from litscreen.store.projects import list_projects, project_by_id
+    from litscreen.labelstudio.client import LabelStudioError
+    from litscreen.projects.state import fresh_state
+    from litscreen.review.summary import summarise
+    from litscreen.store.projects import get_project, list_projects, project_by_id
 
     engine = open_engine()
     store = engine.store
-    projects = [project_by_id(store, project_id)] if project_id else list_projects(store)
-    overviews = [load_overview(engine, project) for project in projects]
+    if project_id is None:
+        overviews = [load_overview(engine, project) for project in list_projects(store)]
+    else:
+        try:
+            state = fresh_state(engine, project_id, full=False)
+            overviews = [load_overview(engine, get_project(store, state.key), summarise(state))]
+        except LabelStudioError as error:
+            if error.status:
+                raise
+            click.echo(f"{error} This is the project as it was last read.", err=True)
+            overviews = [load_overview(engine, project_by_id(store, project_id))]
     if as_json:
         documents = [status_json(overview) for overview in overviews]
         click.echo(json.dumps(documents[0] if project_id else documents, indent=2))
@@ -54,7 +66,7 @@ def check_command(project_id: int, kind: str, size: int | None, yes: bool) -> No
     engine = open_engine()
     if kind == "random":
         if not yes:
-            size = planned_size(fresh_state(engine, project_id), size)
+            size = planned_size(fresh_state(engine, project_id, full=False), size)
             click.confirm(f"Draw {size:,} records? It can be done only once.", abort=True)
         click.echo(actions.draw_random_check(engine, project_id, size))
     else:

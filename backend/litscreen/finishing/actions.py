@@ -74,7 +74,7 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
 
 
 def _ranked_state(engine: Engine, project_id: int) -> ReviewState:
-    state = fresh_state(engine, project_id)
+    state = fresh_state(engine, project_id, full=False)
     if not state.ranks_queue:
         raise ScreeningError(
             f"litscreen does not rank project {project_id}. Run `litscreen connect {project_id}`."

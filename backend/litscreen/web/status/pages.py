@@ -106,7 +106,7 @@ def explain(error: HTTPException) -> ResponseReturnValue:
 
 def wants_page() -> bool:
     """True for a browser. A script gets JSON."""
-    return request.accept_mimetypes.best == "text/html"
+    return "text/html" in request.accept_mimetypes.values()
 
 
 def stored_project(project_id: int) -> Project:
