@@ -24,7 +24,12 @@ def test_any_question_comes_back_as_written_and_names_no_field(text, criteria, p
     rendered = render_config(question)
 
     assert find_question(rendered, {}) == question
-    assert set(re.findall(r"\$\w*", rendered)) == {"$title", "$abstract", "$citation", "$notice"}
+    assert set(re.findall(r'(?:\$\w+|(?<=value=")\$.)', rendered)) == {
+        "$title",
+        "$abstract",
+        "$citation",
+        "$notice",
+    }
 
 
 def test_our_config_has_a_place_for_everything():

@@ -178,3 +178,28 @@ def test_settings_that_break_the_ranking_are_put_right(backend, label_studio):
 
     backend.cli("set", project, "--mode", "prefill")
     assert text_of(admin.next_task(project), "decision")
+
+
+@pytest.mark.parametrize("reviewers", [1, 2])
+def test_imported_decisions_teach_and_are_not_served(backend, label_studio, tmp_path, reviewers):
+    file = tmp_path / "earlier.csv"
+    rows = [
+        ("Honeybee foraging", 1),
+        ("Exercise for depression", 0),
+        ("Depression and exercise in adults", ""),
+        ("Honeybee foraging in spring", ""),
+    ]
+    file.write_text(
+        "title,asreview_label\n" + "".join(f"{title},{label}\n" for title, label in rows)
+    )
+    admin = label_studio.admin
+    review = Review(backend, admin, backend.create("--reviewers", reviewers, file=file))
+    colleague, served = label_studio.new_reviewer(), []
+
+    while task := colleague.next_task(review.id):
+        served.append(task["data"]["title"])
+        colleague.skip(task["id"])
+
+    assert sorted(served) == [rows[2][0], rows[3][0]]
+    assert "-2-decisions" in review.state().model_version
+    assert [entry.decision for entry in review.state().entries][:2] == ["include", "exclude"]

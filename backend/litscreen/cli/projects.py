@@ -86,10 +86,9 @@ def create_command(
     as_json: bool,
 ) -> None:
     """Make a ranked Label Studio project from database exports."""
-    from screeners.question_check import check_question
-
     from litscreen.engine import open_engine
     from litscreen.projects.create import create_project
+    from screeners.question_check import check_question
 
     independent = {"mode": "blind"} if changes.get("reviewers", 1) > 1 else {}
     settings = ProjectSettings(**{**independent, **changes})  # type: ignore[arg-type]
@@ -119,6 +118,7 @@ def add_command(project_id: int, files: tuple[Path, ...], label_column: str | No
     records = read_publications(files, label_column)
     with progress_bar("Importing") as progress:
         result = add_records(open_engine(), project_id, records, progress)
+    show_doubtful(result.doubtful)
     click.echo(f"Added {result.added:,} new records. {result.known:,} were in the project already.")
 
 

@@ -13,8 +13,10 @@ from litscreen.config import variable
 from screeners.errors import ScreeningError
 
 Json = dict[str, Any]
-TIMEOUT = (5, 300)
-"""Seconds to connect and to answer. Listing a large project's predictions takes a minute."""
+TIMEOUT = (5, 120)
+"""Seconds to connect and to answer."""
+BULK_TIMEOUT = (5, 1200)
+"""Label Studio lists and imports a large project's predictions in minutes."""
 PAGE_SIZE = 1000
 _CREDENTIAL = re.compile(r"[0-9a-f]{40}")
 
@@ -122,9 +124,8 @@ class LabelStudio:
     def _send(self, method: str, path: str, **options: Any) -> requests.Response:
         try:
             # A redirect could carry the token to another address.
-            return self._session.request(
-                method, self.url + path, timeout=TIMEOUT, allow_redirects=False, **options
-            )
+            options = {"timeout": TIMEOUT, "allow_redirects": False, **options}
+            return self._session.request(method, self.url + path, **options)
         except requests.RequestException as error:
             raise LabelStudioError(
                 f"Label Studio does not answer at {self.url} ({type(error).__name__}). "

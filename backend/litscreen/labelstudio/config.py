@@ -19,6 +19,8 @@ PART_PLACES = {"final": "note", "pico": "legend"}
 """Optional part -> the class of the view that it goes into."""
 LONGEST_QUESTION = 20_000
 
+# Label Studio reads "$word" as a field, however it is escaped. Invisible joiners prevent that.
+_PLAIN_DOLLAR = "\u2060$\u2060"
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _CAPTION = re.compile(rf"\s*((review|research) )?(question|{'|'.join(PICO_ELEMENTS)})\s*:\s*", re.I)
 _PACKAGE = Path(__file__).parents[1]
@@ -100,8 +102,7 @@ def _view(root: Element, class_name: str) -> Element:
 
 
 def _as_text(text: str) -> str:
-    # Label Studio reads "$word" as a field of the task, however it is escaped.
-    return _NOT_XML.sub(" ", text).replace("$", "＄")
+    return _NOT_XML.sub(" ", text).replace("$", _PLAIN_DOLLAR)
 
 
 def _fixed_text(tag: Element) -> str:
@@ -109,7 +110,7 @@ def _fixed_text(tag: Element) -> str:
     if re.search(r"\$\w", value):
         return ""
     caption = _CAPTION.match(value)
-    return value[caption.end() if caption else 0 :].replace("＄", "$").strip()
+    return value[caption.end() if caption else 0 :].replace(_PLAIN_DOLLAR, "$").strip()
 
 
 def _serialize(root: Element) -> str:

@@ -11,7 +11,7 @@ from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
 from litscreen.projects.state import find_project
-from litscreen.records.duplicates import match_existing, merge
+from litscreen.records.duplicates import DoubtfulPair, doubtful_between, match_existing, merge
 from litscreen.records.record import Record
 from litscreen.rounds.round import catch_up, run_round_now
 from litscreen.store.database import batches
@@ -29,6 +29,8 @@ class Import:
     added: int
     known: int
     """Publications that the project had already."""
+    doubtful: list[DoubtfulPair]
+    """New records that resemble one of the project's, and were added all the same."""
 
 
 def add_records(
@@ -81,7 +83,8 @@ def import_records(
     report(total, total)
     if total:
         log_event(engine.store, project.key, "import", _summary(new, merged, existing))
-    return Import(added=len(new), known=len(records) - len(new))
+    doubtful = doubtful_between(list(existing.values()), new) if existing and new else []
+    return Import(len(new), len(records) - len(new), doubtful)
 
 
 def _absorb(known: Record, record: Record) -> Record:

@@ -86,13 +86,16 @@ class Queue:
         client, project = self._engine.label_studio, self._project
         found = rank_rows.list_rank_rows(client, project.id)
         count = len(result.task_ids)
-        missing = {
+        unplaced = {
             task: FIRST_SCORE + (1 - FIRST_SCORE) * place / count
             for place, task in enumerate(result.best_first.tolist())
-            if task not in found
+            if task not in found or found[task].score is None
         }
-        if missing:
-            rank_rows.add_rank_rows(client, project.id, missing)
+        for task in unplaced.keys() & found.keys():
+            rank_rows.move_rank_row(client, found[task].id, unplaced[task])
+        if missing := {task: score for task, score in unplaced.items() if task not in found}:
+            rank_rows.add_rank_rows(client, project.id, missing, count)
+        if unplaced:
             found = rank_rows.list_rank_rows(client, project.id)
         self._update(
             {
@@ -105,7 +108,7 @@ class Queue:
         self._rows = self._load()
 
     def _move_head(self, result: ProjectRanking) -> None:
-        placed = [row for row in self._rows if row.rank_row_id is not None]
+        placed = [row for row in self._rows if None not in (row.rank_row_id, row.rank_score)]
         unread = {row.id: row for row in placed if self._is_unread(row)}
         asked_for = sorted(
             (row.priority, row.id) for row in unread.values() if row.priority is not None

@@ -16,8 +16,8 @@ class MalformedRequest(ScreeningError):
 
 
 def field(message: Any, name: str, kind: type) -> Any:
-    value = message.get(name) if isinstance(message, dict) else None
-    if type(value) is not kind or (kind is int and not 0 < value <= LARGEST_ID):
+    value: Any = message.get(name) if isinstance(message, dict) else None
+    if type(value) is not kind or (isinstance(value, int) and not 0 < value <= LARGEST_ID):
         raise MalformedRequest(f'The request needs "{name}" as {_KINDS[kind]}.')
     return value
 

@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+import pytest
+
+from litscreen.cli import COMMANDS
+from litscreen.config import Config
+from screeners.errors import ScreeningError
+
+HEAVY = "numpy scipy sklearn lightgbm onnxruntime tokenizers torch transformers sqlalchemy flask"
+
+
+def imported_by(*arguments):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr[-2000:]
+    return run.stdout, {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+
+
+def test_help_lists_every_command_and_imports_no_model_library():
+    output, modules = imported_by("-m", "litscreen", "--help")
+    assert all(f"  {name} " in output for names in COMMANDS.values() for name in names)
+    assert "click" in modules
+    assert not modules & set(HEAVY.split())
+
+
+def test_the_science_does_not_import_the_product_or_torch():
+    _, modules = imported_by("-c", "import screeners; screeners.load_screener()")
+    assert not modules & {"litscreen", "flask", "sqlalchemy", "rq", "torch"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("LITSCREEN_URL", "localhost:9090"),
+        ("LITSCREEN_LABEL_STUDIO_URL", "http://me:password@localhost"),
+        ("LITSCREEN_LABEL_STUDIO_TOKEN", "without-an-address"),
+        ("LITSCREEN_RECONCILE_SECONDS", "soon"),
+    ],
+)
+def test_a_bad_setting_is_named_and_not_repeated(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ScreeningError, match=name) as refusal:
+        Config.from_environment()
+    assert value not in str(refusal.value)
