@@ -124,3 +124,12 @@ def test_no_damaged_message_causes_a_server_error(client, gateway, place, junk):
 
     assert client.post(route, json=message).status_code < 500
     gateway.inbox.deliver(settle_seconds=0)
+
+
+def test_a_reworded_task_is_scored_on_its_new_text(client, gateway):
+    include, exclude = (TASKS[LABELS.index(label)] for label in (True, False))
+    scores(client, [include, exclude])
+    client.post("/webhook", json=protocol.decision(TASKS[-1], "Exclude"))
+    finish_rounds(gateway)
+    swapped = [{**include, "data": exclude["data"]}, {**exclude, "data": include["data"]}]
+    assert scores(client, swapped) == pytest.approx(scores(client, [exclude, include]), abs=1e-3)

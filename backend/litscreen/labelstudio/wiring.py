@@ -76,23 +76,30 @@ def wire(
         "extra_params": json.dumps(params, ensure_ascii=False),
     }
     if backend is None:
-        _save_backend(client, "POST", "/api/ml/", {**wanted, "project": project_id})
-    elif (url, RANK_VERSION, params) != (
-        backend["url"],
-        backend["title"],
-        read_extra_params(backend["extra_params"]),
-    ):
-        _save_backend(
-            client, "PATCH", f"/api/ml/{backend['id']}", {**wanted, "project": project_id}
-        )
-    former_urls = [credentials.config.url, *([backend["url"]] if backend else [])]
-    _wire_webhook(client, project_id, f"{url}/webhook", former_urls)
+        _add_backend(client, credentials, {**wanted, "project": project_id})
+    else:
+        stored = (backend["url"], backend["title"], read_extra_params(backend["extra_params"]))
+        if stored != (url, RANK_VERSION, params):
+            path = f"/api/ml/{backend['id']}"
+            _save_backend(client, "PATCH", path, {**wanted, "project": project_id})
+        _wire_webhook(client, project_id, url, [credentials.config.url, backend["url"]])
     project = client.project(project_id)
     repair_settings(client, project, settings)
-    if not keep_address or credentials.status_token(project_id) not in str(
-        project["expert_instruction"]
-    ):
+    is_linked = credentials.status_token(project_id) in str(project["expert_instruction"])
+    if not (keep_address and is_linked):
         _link_status_page(client, project, credentials.status_url(project_id))
+
+
+def _add_backend(client: LabelStudio, credentials: Credentials, backend: Json) -> None:
+    try:
+        _save_backend(client, "POST", "/api/ml/", backend)
+        _wire_webhook(client, backend["project"], backend["url"], [credentials.config.url])
+    except LabelStudioError as error:
+        # Label Studio keeps the backend even when it refuses the webhook.
+        for saved in client.get("/api/ml/", project=backend["project"]) if error.status else ():
+            if saved["url"] == backend["url"]:
+                client.delete(f"/api/ml/{saved['id']}")
+        raise
 
 
 def _save_backend(client: LabelStudio, method: str, path: str, backend: Json) -> None:
@@ -115,7 +122,12 @@ def _save_backend(client: LabelStudio, method: str, path: str, backend: Json) ->
 
 
 def _wire_webhook(client: LabelStudio, project_id: int, url: str, former_urls: list[str]) -> None:
-    wanted = {"url": url, "send_payload": True, "send_for_all_actions": True, "is_active": True}
+    wanted = {
+        "url": f"{url}/webhook",
+        "send_payload": True,
+        "send_for_all_actions": True,
+        "is_active": True,
+    }
     ours = [
         webhook
         for webhook in client.get("/api/webhooks/", project=project_id)

@@ -71,7 +71,7 @@ def connect_project(
     with exclusively(engine.store, project.key, "round"):
         project = get_project(engine.store, project.key)
         if not project.connected:
-            note_lost_history(engine, project, remote, params)
+            note_lost_history(engine, project, params)
             found = {"mode": default_mode(interface), **wiring.settings_in(params)}
             changes = {**found, "reviewers": max(remote["maximum_annotations"], 1), **changes}
         _apply(engine, project, params, backend, changes)
@@ -110,9 +110,12 @@ def _apply(
     if project.connected and settings != project.settings:
         # Decisions made so far are logged with the settings that they were made under.
         sync_project(engine, project)
+    if not project.stored_settings:
+        # Before Label Studio's first call, which would else store other defaults.
+        change_settings(store, project.key, **changes)
+    wire_project(engine, project, settings, params, backend, keep_address=False)
     if "reviewers" in changes:
         client.patch(f"/api/projects/{project.id}/", {"maximum_annotations": settings.reviewers})
-    wire_project(engine, project, settings, params, backend, keep_address=False)
     change_settings(store, project.key, **changes)
     update_project(store, project, connected=True, gone=False)
     play_round(engine, project.key, recheck=True)

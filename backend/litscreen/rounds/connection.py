@@ -31,7 +31,7 @@ def check_connection(engine: Engine, project: Project, remote: Json, thorough: b
         _change(engine, project, **{"mode": default_mode(interface), **wiring.settings_in(params)})
     adopted = bool(ours and params.get(wiring.RANKS_QUEUE))
     if adopted and not project.connected:
-        note_lost_history(engine, project, remote, params)
+        note_lost_history(engine, project, params)
     update_project(
         store, project, gone=False, extra_params=params, connected=project.connected or adopted
     )
@@ -63,10 +63,9 @@ def wire_project(
     )
 
 
-def note_lost_history(engine: Engine, project: Project, remote: Json, params: Json) -> None:
-    """People screened under a ranking whose log of rounds is not in this store."""
-    was_ranked = params.get(wiring.RANKS_QUEUE) and remote["total_annotations_number"]
-    if was_ranked and last_round(engine.store, project.key) is None:
+def note_lost_history(engine: Engine, project: Project, params: Json) -> None:
+    """The project was ranked before, by a store whose log of rounds is not here."""
+    if params.get(wiring.RANKS_QUEUE) and last_round(engine.store, project.key) is None:
         update_project(engine.store, project, history_lost=True)
 
 

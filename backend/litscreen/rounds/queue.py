@@ -48,6 +48,9 @@ class Queue:
 
     def note_draws(self, last: ProjectRanking | None) -> None:
         """Settle, for each newly decided record, whether the ranking drew it."""
+        if self._project.history_lost and not self._decided:
+            # Nothing rests on the lost log if nobody had decided anything.
+            update_project(self._engine.store, self._project, history_lost=False)
         waiting = [row for row in self._rows if row.id in self._new or self._is_unread(row)]
         ranked = sorted(
             (row for row in waiting if row.rank_score is not None), key=lambda row: row.rank_score

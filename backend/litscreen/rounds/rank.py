@@ -5,12 +5,13 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import select
 
 from litscreen.engine import Engine
 from litscreen.finetune.serving import served_ranking
 from litscreen.rounds.encoding import vectors_are_ready
-from litscreen.store.rankings import ProjectRanking, save_ranking
+from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
 from litscreen.store.tables import ModelVersion, Project, Task
 from litscreen.store.tasks import load_pool, select_tasks
 from litscreen.store.vectors import cached_vectors
@@ -26,6 +27,7 @@ RECORDS_IN_MEMORY = 150_000
 class _Prepared:
     identity: tuple[object, ...]
     task_ids: list[int]
+    text_marks: NDArray[np.int64]
     has_vectors: bool
     ranker: Ranker
 
@@ -60,6 +62,7 @@ def rank_project(
         model=project.settings.model,
         has_vectors=has_vectors,
         task_ids=task_ids,
+        text_marks=pool.text_marks,
         ranking=ranking,
         terms=pool.ranker.terms(),
         scorer=pool.ranker.scorer().to_bytes(),
@@ -102,5 +105,6 @@ def _prepare(
     if has_vectors and screener.encoder:
         vectors = cached_vectors(engine.store, screener.encoder, pool.documents)
     ranker = screener.prepare(project.question or NO_QUESTION, pool.documents, vectors)
-    _prepared[project.key] = _Prepared(identity, pool.task_ids, has_vectors, ranker)
+    marks = np.fromiter(map(text_mark, pool.documents), np.int64)
+    _prepared[project.key] = _Prepared(identity, pool.task_ids, marks, has_vectors, ranker)
     return _prepared[project.key]

@@ -164,7 +164,10 @@ class Gateway:
 
     def _probabilities(self, live: LiveProject, documents: dict[int, Document]) -> dict[int, float]:
         ranking = live.ranking
-        looked_up = {task: ranking.probability(task) if ranking else None for task in documents}
+        looked_up = {
+            task: ranking.probability(task, text) if ranking else None
+            for task, text in documents.items()
+        }
         found = {task: value for task, value in looked_up.items() if value is not None}
         if unseen := [task for task in documents if task not in found]:
             texts = [documents[task] for task in unseen]

@@ -10,7 +10,8 @@ from sqlalchemy import select
 
 from litscreen.store.database import Store
 from litscreen.store.tables import Round, StoredRanking
-from screeners.interface import Explanation, Ranking
+from litscreen.store.vectors import content_hash
+from screeners.interface import Document, Explanation, Ranking
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class ProjectRanking:
     model: str | None
     has_vectors: bool
     task_ids: NDArray[np.int64]
-    """Ascending, and in step with `ranking`."""
+    """Ascending, and in step with `text_marks` and `ranking`."""
+    text_marks: NDArray[np.int64]
     ranking: Ranking
     terms: Explanation
     scorer: bytes
@@ -32,15 +34,22 @@ class ProjectRanking:
     def probabilities_by_task(self) -> dict[int, float]:
         return dict(zip(self.task_ids.tolist(), self.ranking.probabilities.tolist(), strict=True))
 
-    def probability(self, task_id: int) -> float | None:
+    def probability(self, task_id: int, document: Document | None = None) -> float | None:
+        """None if the task was not ranked, or had another text than `document` then."""
         position = int(np.searchsorted(self.task_ids, task_id))
-        if position < len(self.task_ids) and self.task_ids[position] == task_id:
-            return float(self.ranking.probabilities[position])
-        return None
+        if position == len(self.task_ids) or self.task_ids[position] != task_id:
+            return None
+        if document and self.text_marks[position] != text_mark(document):
+            return None
+        return float(self.ranking.probabilities[position])
+
+
+def text_mark(document: Document) -> int:
+    return int(content_hash(document)[:15], 16)
 
 
 def save_ranking(store: Store, key: str, result: ProjectRanking) -> None:
-    arrays = {"task_ids": result.task_ids, **vars(result.ranking)}
+    arrays = {"task_ids": result.task_ids, "text_marks": result.text_marks, **vars(result.ranking)}
     row = StoredRanking(
         project_key=key,
         model_version=result.model_version,
@@ -67,6 +76,7 @@ def load_ranking(store: Store, key: str) -> ProjectRanking | None:
         row.model,
         row.has_vectors,
         arrays["task_ids"],
+        arrays["text_marks"],
         Ranking(arrays["scores"], arrays["probabilities"]),
         Explanation(tuple(row.terms["for"]), tuple(row.terms["against"])),
         row.scorer,
