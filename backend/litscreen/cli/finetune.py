@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from litscreen.cli.options import progress_bar, project_argument
+from litscreen.cli.options import project_argument
 from screeners.adapters.settings import CONFIGURATIONS, METHODS, FineTuneSettings
 
 backbone_option = click.option(
@@ -56,6 +56,8 @@ def finetune_command(
     The result is served only if it ranks the latest decisions clearly better than the active
     learner does. Ctrl-C cancels.
     """
+    from tqdm import tqdm
+
     from litscreen.engine import open_engine
     from litscreen.finetune.starting import follow, start_fine_tune
     from litscreen.jobs.ledger import cancel_job
@@ -74,8 +76,14 @@ def finetune_command(
     if background:
         click.echo(f"Started. `litscreen versions {project_id}` shows how far it is.")
         return
-    with progress_bar("Fine-tuning", unit="step") as progress:
-        message = follow(engine, job_id, progress)
+    with tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar:30}| {elapsed} {desc}") as bar:
+
+        def show(share: float, stage: str) -> None:
+            if (share, stage) != (bar.n, bar.desc):
+                bar.n = share
+                bar.set_description_str(stage)
+
+        message = follow(engine, job_id, show)
     click.echo(message)
 
 

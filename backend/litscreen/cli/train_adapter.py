@@ -7,6 +7,7 @@ import click
 
 from litscreen.cli.finetune import backbone_option, learning_rate_option, seed_option
 from litscreen.cli.options import input_file, progress_bar
+from litscreen.cli.reviews import read_labelled
 from screeners.adapters.settings import CONFIGURATIONS, KNOWLEDGE, require_training_extra
 
 data_path = click.Path(exists=True, path_type=Path)
@@ -70,7 +71,7 @@ def train_adapter_command(
     from screeners.adapters.tasks.catalogue import read_task
     from screeners.adapters.tasks.recipe import Recipe
 
-    task = read_task(knowledge, data, tests, sparse, without)
+    task = read_task(knowledge, data, tests, sparse, without, read_labelled)
     output.mkdir(parents=True, exist_ok=True)
     given = {name: value for name, value in options.items() if value is not None}
     for configuration in configurations or CONFIGURATIONS:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from litscreen.engine import Engine
@@ -17,7 +18,6 @@ from screeners.adapters.settings import (
     training_extra_installed,
 )
 from screeners.errors import ScreeningError
-from screeners.interface import Progress
 
 POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 8.0
@@ -51,15 +51,14 @@ def start_fine_tune(
     return request_job(engine.store, project.key, "fine-tune", options)
 
 
-def follow(engine: Engine, job_id: int, progress: Progress) -> str:
-    """Wait for the job's closing message. An interrupt cancels it."""
+def follow(engine: Engine, job_id: int, report: Callable[[float, str], None]) -> str:
+    """Report the share done and the stage until the job's closing message. Ctrl-C cancels it."""
     runner = threading.Thread(target=run_job, args=(engine, job_id))
     since = time.monotonic()
     job = get_job(engine.store, job_id)
     try:
         while job.state in ("waiting", "running"):
-            if job.state == "running" and job.total:
-                progress(100 * job.done // job.total, 100)
+            report(*_progress(job))
             if runner.ident is None and time.monotonic() - since > PATIENCE_SECONDS:
                 is_free = any(due.id == job_id for due in due_jobs(engine.store, ["training"]))
                 if is_free and training_extra_installed():
@@ -74,7 +73,7 @@ def follow(engine: Engine, job_id: int, progress: Progress) -> str:
             runner.join()
     if job.state != "finished":
         raise ScreeningError(job.message or "The fine-tune was cancelled.")
-    progress(100, 100)
+    report(1.0, "Done")
     return job.message
 
 
@@ -85,9 +84,14 @@ def describe_job(engine: Engine, project: Project) -> str | None:
         return None
     if job.state == "failed":
         return f"The last fine-tune failed: {job.message}"
+    share, stage = _progress(job)
+    return f"A fine-tune is {share:.0%} done. {stage}."
+
+
+def _progress(job: Job) -> tuple[float, str]:
     if job.state == "waiting":
-        return "A fine-tune is waiting for `litscreen serve` or a training worker."
-    return f"A fine-tune is running, {job.done / max(job.total, 1):.0%} done. {job.message}"
+        return 0.0, "Waiting for a worker"
+    return job.done / max(job.total, 1), job.message or "Starting"
 
 
 def _job(engine: Engine, project: Project) -> Job | None:

@@ -20,7 +20,8 @@ from screeners.interface import Document, Span
 
 TAGS = ("N", "P", "I", "O", "C")
 NONE, INTERVENTION, COMPARATOR = (TAGS.index(tag) for tag in "NIC")
-WORD = re.compile(r"[^\W_]+|\S")
+# Half of a surrogate pair, which JSON can hold and a tokeniser cannot, counts as a space.
+WORD = re.compile(r"[^\W_]+|[^\s\ud800-\udfff]")
 WINDOW_TOKENS = 448
 RECORDS_AT_ONCE = 64
 SHIPPED_CONFIGURATION = "houlsby"

@@ -11,7 +11,7 @@ from screeners.adapters.tasks import answering, screening, tagging
 from screeners.adapters.tasks.recipe import Recipe
 from screeners.errors import ScreeningError
 from screeners.interface import Progress
-from screeners.reviews import LabelledReader, Review, load_reviews, read_json_lines
+from screeners.reviews import LabelledReader, Review, leave_out, load_reviews, read_json_lines
 
 Figures = dict[str, float]
 
@@ -51,11 +51,9 @@ def read_task(
 
 
 def _screening_task(reviews: list[Review], scored: list[Review], without: Sequence[str]) -> Task:
-    if unknown := sorted(set(without) - {review.name for review in reviews}):
-        raise ScreeningError(f"There is no review named {', '.join(unknown)} to leave out.")
+    also_scored = {review.name for review in scored} & {review.name for review in reviews}
+    kept = leave_out(reviews, [*without, *also_scored])
     scored = scored + [review for review in reviews if review.name in without]
-    barred = {name for review in scored for name in (review.name, *review.overlaps)}
-    kept = [review for review in reviews if review.name not in barred]
     if not kept:
         raise ScreeningError("No review is left to train on.")
     tests = {"held-out reviews": scored} if scored else {}

@@ -1,0 +1,1 @@
+"""Benchmarks of the adapter screener. Run each as `python -m benchmarks.finetuning.NAME`."""

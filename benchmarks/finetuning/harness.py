@@ -1,0 +1,121 @@
+"""The reviews, the held-out adapters and the resumable runner that these benchmarks share."""
+
+import argparse
+import json
+import multiprocessing
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from screeners.adapters.settings import CONFIGURATIONS, SHIPPED_ADAPTERS
+from screeners.adapters.tasks.catalogue import read_task
+from screeners.adapters.tasks.recipe import Recipe
+from screeners.interface import Ranker
+from screeners.reviews import Review, load_reviews
+
+ROOT = Path(__file__).parents[2]
+REVIEWS = ROOT.parent / "shared" / "reviews"
+MEASURED_ON = (
+    "Nagtegaal_2019",
+    "Bannach-Brown_2019",
+    "Wallace_2010_COPD",
+    "Cohen_2006_ADHD",
+    "Hamilton_2022",
+    "Kitchenham_2010",
+    "Cochrane_CD015432",
+    "Cochrane_CD011218",
+)
+TUNED_ON = (
+    "Du_2024_HPV",
+    "Ames_2024_back_pain",
+    "Cohen_2006_ProtonPumpInhibitors",
+    "Dalgaard_2022_ratio_qualitative",
+    "Cohen_2006_Opioids",
+    "Cohen_2006_SkeletalMuscleRelaxants",
+)
+"""The default settings were chosen on these, and on none of `MEASURED_ON`."""
+
+Row = dict[str, Any]
+
+
+def parse_arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=ROOT / "build" / "adapter-benchmarks",
+        help="keeps the held-out adapters and finished rows, so that a run resumes",
+    )
+    parser.add_argument("--processes", type=int, default=1, help="several can share one GPU")
+    arguments = parser.parse_args()
+    if not REVIEWS.is_dir():
+        print(f"Skipped: the finished reviews are not in {REVIEWS}.")
+        sys.exit(0)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    return arguments
+
+
+@cache
+def review_named(name: str) -> Review:
+    return load_reviews(REVIEWS, [name])[0]
+
+
+def active_learner(review: Review) -> Ranker:
+    """From a screener that has not learnt from this review."""
+    # Imported here, so that the rows without it can run on a bare GPU machine.
+    from benchmarks.ranking.harness import held_out_ranker
+
+    return held_out_ranker(review)
+
+
+def held_out_adapters(work: Path) -> str:
+    """The shipped PICO and PubMedQA adapters, and screening ones that saw none of our reviews."""
+    folder = work / "adapters"
+    if not folder.is_dir():
+        task = read_task("screening", [REVIEWS], without=MEASURED_ON + TUNED_ON)
+        adapters = [task.train(Recipe(configuration), None) for configuration in CONFIGURATIONS]
+        shutil.copytree(SHIPPED_ADAPTERS, folder)
+        for adapter in adapters:
+            adapter.save(folder)
+    return str(folder)
+
+
+def halves(review: Review, seed: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """A random half of each kind to train on, in random order, and the other half."""
+    random = np.random.default_rng(seed)
+    kinds = [random.permutation(np.flatnonzero(review.labels == kind)) for kind in (True, False)]
+    train, test = (np.concatenate([kind[side::2] for kind in kinds]) for side in (0, 1))
+    return random.permutation(train), test
+
+
+def collect(
+    measure: Callable[..., Row], cases: Sequence[Row], results: Path, processes: int
+) -> list[Row]:
+    """`measure(**case)` for each case that the results file lacks. A row is both together."""
+    lines = results.read_text().splitlines() if results.exists() else []
+    rows = [json.loads(line) for line in lines]
+    missing = [case for case in cases if not any(case.items() <= row.items() for row in rows)]
+    if missing:
+        with multiprocessing.get_context("spawn").Pool(processes) as pool:
+            for row in pool.imap_unordered(partial(_measured, measure), missing):
+                with results.open("a") as file:
+                    print(json.dumps(row), file=file)
+                rows.append(row)
+    return [next(row for row in rows if case.items() <= row.items()) for case in cases]
+
+
+def _measured(measure: Callable[..., Row], case: Row) -> Row:
+    return case | measure(**case)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |")
+    print()

@@ -1,0 +1,287 @@
+"""The job and what rounds serve from it, on a real store and with no Label Studio."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from sqlalchemy import select
+
+from litscreen.cli import main
+from litscreen.demo.sample import QUESTION
+from litscreen.engine import open_engine
+from litscreen.finetune import highlights, starting, versions
+from litscreen.finetune.job import decisions_in_order
+from litscreen.finetune.scores import load_scores
+from litscreen.jobs.lease import RunningJob
+from litscreen.jobs.ledger import cancel_job, due_jobs, get_job, request_job
+from litscreen.jobs.run import run_job
+from litscreen.labelstudio.config import render_config
+from litscreen.records.record import Record
+from litscreen.review.decisions import Choice, Vote
+from litscreen.rounds.round import run_round_now
+from litscreen.store import projects
+from litscreen.store.rankings import load_ranking
+from litscreen.store.tables import ModelVersion, PicoSpans
+from litscreen.store.tasks import delete_tasks, save_records
+from litscreen.store.vectors import content_hash
+from litscreen.store.votes import save_vote
+from screeners.adapters.screener import AdapterScreener
+from screeners.errors import ScreeningError
+from screeners.interface import Question
+from tests.finetune import tiny
+
+KEY = "1.1800000000"
+TASKS = range(1, 151)
+
+
+class Team:
+    def __init__(self, settings):
+        self.engine = open_engine()
+        self.store, self._votes = self.engine.store, 0
+        question = Question(QUESTION)
+        project = projects.ensure_project(self.store, KEY, render_config(question), connected=True)
+        projects.change_question(self.store, project, question)
+        projects.change_settings(self.store, KEY, model="words", fine_tune_options=settings)
+        save_records(self.store, KEY, dict(zip(TASKS, tiny.SAMPLE.records, strict=False)))
+
+    @property
+    def project(self):
+        return projects.get_project(self.store, KEY)
+
+    @property
+    def versions(self):
+        return versions.list_versions(self.store, KEY)
+
+    def decide(self, tasks):
+        for task in tasks:
+            self._votes += 1
+            choice, at = Choice.EXCLUDE if task % 3 else Choice.INCLUDE, datetime.now(UTC)
+            save_vote(self.store, KEY, task, Vote(self._votes, "a", choice, at, at, choice))
+
+    def run(self, kind="fine-tune", **settings):
+        job_id = request_job(self.store, KEY, kind, {"settings": settings})
+        run_job(self.engine, job_id)
+        return get_job(self.store, job_id)
+
+    def served(self):
+        run_round_now(self.engine, KEY)
+        return load_ranking(self.store, KEY)
+
+    def promote(self, number):
+        """These decisions follow no rule that a screener could learn, so none wins by itself."""
+        with self.store.transaction() as session:
+            row = session.get_one(ModelVersion, (KEY, number))
+            row.promoted, row.validation = True, row.validation | {"weight": 0.5}
+
+
+@pytest.fixture
+def team(tiny_settings):
+    return Team(tiny_settings)
+
+
+@pytest.fixture
+def trained(team):
+    team.decide(range(1, 46))
+    assert team.run().message.startswith("finetuned-v1 is ready.")
+    return team
+
+
+def cli(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments])
+
+
+def test_decisions_are_in_the_order_made(team):
+    team.decide([9, 2, 5, 9])
+    assert list(decisions_in_order(team.store, team.project)) == [9, 2, 5]
+
+
+def test_too_few_includes_make_no_version_and_say_how_many_more(team):
+    team.decide(range(1, 22))
+    assert team.run().message == "Fine-tuning needs 3 more includes."
+    refused = cli("finetune", 1)
+    assert refused.exit_code == 1
+    assert "3 more includes" in refused.output
+    assert team.versions == []
+
+
+def test_a_version_that_did_not_win_changes_nothing_and_is_not_trained_twice(team):
+    team.decide(range(1, 46))
+    before = team.served()
+    team.run()
+
+    (version,) = team.versions
+    assert (version.decisions, version.promoted) == (45, False)
+    assert version.method == "Houlsby fusion of pico, pubmedqa, screening"
+    assert np.array_equal(team.served().ranking.scores, before.ranking.scores)
+    assert "finetuned" not in team.served().model_version
+    assert team.run().message == "Nothing has changed since finetuned-v1 was trained."
+    assert team.run(configuration="compacter").message.startswith("finetuned-v2 is ready.")
+
+
+def test_a_pinned_version_serves_the_scores_of_its_saved_weights(trained):
+    versions.pin(trained.engine, trained.project, "1")
+    served = trained.served()
+
+    assert "finetuned-v1" in served.model_version
+    screener = AdapterScreener.load(trained.engine.config.data_dir / trained.versions[0].folder)
+    scores = screener.score_documents(tiny.DOCUMENTS[: len(TASKS)])
+    assert np.corrcoef(scores, served.ranking.scores)[0, 1] > 0.999
+
+
+def test_added_deleted_and_reworded_tasks_get_the_right_scores(trained):
+    versions.pin(trained.engine, trained.project, "v1")
+    before = trained.served().probabilities_by_task()
+    delete_tasks(trained.store, KEY, [60])
+    reworded = replace(tiny.SAMPLE.records[69], abstract="Something else.")
+    save_records(trained.store, KEY, {70: reworded, 999: Record("new", "Yoga for depression")})
+    after = trained.served().probabilities_by_task()
+    versions.pin(trained.engine, trained.project, versions.ACTIVE_LEARNER)
+    learner = trained.served().probabilities_by_task()
+
+    for task, probability in after.items():
+        assert probability == pytest.approx((learner if task in (70, 999) else before)[task])
+    scores = load_scores(trained.store, trained.project, trained.versions[0], [1, 70, 999])
+    assert np.isnan(scores.log_odds).tolist() == [False, True, True]
+
+
+def test_promotion_pinning_and_rolling_back_show_in_the_model_version(trained):
+    learner = trained.served()
+    trained.run(seed=1)
+    trained.promote(1)
+    trained.promote(2)
+    assert "finetuned-v2-blend" in trained.served().model_version
+    assert not np.array_equal(trained.served().best_first, learner.best_first)
+
+    assert (
+        "active learner ranks the queue (pinned)"
+        in cli("versions", 1, "--pin", "active-learner").output
+    )
+    assert "finetuned" not in trained.served().model_version
+    cli("versions", 1, "--unpin")
+    assert "Rolled back." in cli("versions", 1, "--roll-back").output
+    assert "finetuned-v1-blend" in trained.served().model_version
+    assert json.loads(cli("versions", 1, "--json").output)["in_use"] == "finetuned-v1"
+    cli("versions", 1, "--roll-back")
+    assert np.array_equal(trained.served().best_first, learner.best_first)
+    assert "nothing to roll back" in cli("versions", 1, "--roll-back").output
+    assert "It has: active-learner, finetuned-v1" in cli("versions", 1, "--pin", 9).output
+
+
+@pytest.mark.parametrize("stage", ["Training on all decisions", "Saving"])
+def test_a_cancelled_run_leaves_no_version_and_the_next_one_works(team, monkeypatch, stage):
+    team.decide(range(1, 46))
+    report = RunningJob.progress
+
+    def cancel_at_stage(job, done, total, message=""):
+        if message == stage:
+            cancel_job(team.store, KEY, "fine-tune")
+            job._should_stop = True  # Not waiting for the heartbeat to notice.
+        report(job, done, total, message)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RunningJob, "progress", cancel_at_stage)
+        assert team.run().state == "cancelled"
+    assert team.versions == []
+    assert team.run().message.startswith("finetuned-v1 is ready.")
+
+
+def test_weights_that_cannot_be_written_leave_no_version(team):
+    team.decide(range(1, 46))
+    (team.engine.config.data_dir / "versions").write_text("in the way")
+    assert team.run().state == "failed"
+    assert team.versions == []
+
+
+def test_every_n_decisions_asks_for_a_fine_tune(trained):
+    projects.change_settings(trained.store, KEY, fine_tune_every=5)
+    trained.decide(range(46, 50))
+    trained.served()
+    assert due_jobs(trained.store, ["training"]) == []
+    trained.decide([50])
+    trained.served()
+    assert [job.kind for job in due_jobs(trained.store, ["training"])] == ["fine-tune"]
+
+
+def test_with_no_backend_running_the_command_trains_by_itself(team, monkeypatch, tiny_bert):
+    monkeypatch.setattr(starting, "PATIENCE_SECONDS", 0)
+    team.decide(range(1, 46))
+    result = cli("finetune", 1, "--method", "adapter", "--backbone", tiny_bert, "--keep")
+
+    assert "finetuned-v1 is ready." in result.output
+    assert team.project.settings.fine_tune_options == {"method": "adapter", "backbone": tiny_bert}
+    assert "Houlsby adapter without knowledge" in cli("versions", 1).output
+
+
+def test_a_waiting_fine_tune_is_listed_kept_from_other_settings_and_cancelled(team):
+    team.decide(range(1, 46))
+    cli("finetune", 1, "--background")
+    assert "Waiting for a worker" in cli("versions", 1).output
+    with pytest.raises(ScreeningError, match="under way"):
+        starting.start_fine_tune(team.engine, team.project, {"epochs": 1})
+    assert cli("finetune", 1, "--cancel").output == "Cancelled.\n"
+    assert due_jobs(team.store, ["training"]) == []
+
+
+def test_shipped_adapters_on_another_backbone_fail_with_the_cure(team):
+    team.decide(range(1, 46))
+    assert team.run(adapters=None).state == "failed"
+    assert "litscreen train adapter" in cli("versions", 1).output
+
+
+def test_highlights_start_at_the_top_of_the_queue_and_go_on_in_further_runs(team, monkeypatch):
+    monkeypatch.setattr(highlights, "RECORDS_PER_RUN", 3)
+    best = team.served().best_first[:3]
+    projects.change_settings(team.store, KEY, pico_highlights=True)
+
+    assert team.run("pico").state == "waiting"
+    with team.store.transaction() as session:
+        stored = {row.content_hash: row.spans for row in session.scalars(select(PicoSpans))}
+    assert stored.keys() == {content_hash(tiny.DOCUMENTS[task - 1]) for task in best}
+    assert {"P", "I", "O"} <= {label for spans in stored.values() for _, _, label in spans}
+
+
+WITHOUT_THE_EXTRA = """
+import sys
+from importlib.machinery import PathFinder
+
+class WithoutTheExtra(PathFinder):
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        if name not in ("torch", "transformers", "adapters"):
+            return super().find_spec(name, path, target)
+
+sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutTheExtra
+from click.testing import CliRunner
+from litscreen.cli import main
+from litscreen.engine import open_engine
+from litscreen.jobs import ledger, run
+from litscreen.rounds.round import run_round_now
+from litscreen.store.rankings import load_ranking
+
+key, file = sys.argv[1:]
+for command in (["finetune", "1"], ["pico", file, "-o", file + ".jsonl"],
+                ["train", "adapter", "pico", file, "-o", file + "-out"]):
+    print(CliRunner().invoke(main, command).output)
+engine = open_engine()
+job = ledger.request_job(engine.store, key, "fine-tune")
+run.run_job(engine, job)
+print(ledger.get_job(engine.store, job).message)
+CliRunner().invoke(main, ["versions", "1", "--pin", "1"])
+run_round_now(engine, key)
+print(load_ranking(engine.store, key).model_version)
+"""
+
+
+def test_without_the_extra_a_version_is_still_served_and_training_names_the_extra(
+    trained, tmp_path
+):
+    file = tiny.SAMPLE.write(tmp_path / "records.jsonl")
+    command = [sys.executable, "-c", WITHOUT_THE_EXTRA, KEY, file]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert output.count('pip install ".[train]"') == 4
+    assert "finetuned-v1" in output
