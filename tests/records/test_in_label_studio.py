@@ -136,12 +136,9 @@ def test_markup_and_dollar_signs_stay_text_on_the_page(backend, label_studio, sa
     project = create(backend, save(json.dumps(record)), question=question, criteria=criteria)
     open_stream(page, label_studio.admin, project)
     screening = page.locator(".screening")
-    # A config has no escape for "$", so there it is shown as its full-width twin.
-    for text in (
-        *record.values(),
-        question.replace("$", "\u2060$\u2060"),
-        criteria.replace("$", "＄"),
-    ):
+    # A config has no escape for "$", so there it stands between invisible word joiners.
+    in_config = [text.replace("$", "\u2060$\u2060") for text in (question, criteria)]
+    for text in (*record.values(), *in_config):
         expect(screening).to_contain_text(text, timeout=60_000)
     assert screening.locator("img[src='x'], b:text-is('bold')").count() == 0
     assert page.evaluate("window.ran") is None
