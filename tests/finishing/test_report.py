@@ -29,7 +29,7 @@ def test_the_methods_paragraph_has_the_reviews_own_figures():
         "(1 final decision)",
         "Label Studio 1.23.2",
         "litscreen-m9",
-        "95% at 90% confidence",
+        "95% recall at 90% confidence",
         "was met after 740 records drawn by the ranking, which held 40 includes",
         "p = 0.019",
         "260 records were left unread",

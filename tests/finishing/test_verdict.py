@@ -264,8 +264,14 @@ def test_the_empirical_rule_stops_sooner_only_where_it_was_chosen():
         review.change(task, probability=0.9 if task <= 100 else 0.001 * (100 / task) ** 2)
     review.screen(100, "include")
     review.screen(700, "exclude")
-    assert review.verdict.evidence.estimate_met
+    assert review.verdict.evidence.estimate.expected < 1
     assert review.verdict.status is Status.CONTINUE
     review.settings = replace(review.settings, stopping_rule="estimate")
     assert review.verdict.status is Status.MAY_STOP
     assert "empirical" in review.verdict.explanation
+
+
+def test_the_empirical_rule_does_not_fall_back_on_the_test():
+    review = stoppable(700, stopping_rule="estimate")
+    assert review.verdict.evidence.p < 0.05
+    assert (review.verdict.status, review.verdict.records_to_go) == (Status.CONTINUE, None)

@@ -70,7 +70,7 @@ def test_the_target_is_exact_at_whole_numbers():
     includes=st.integers(0, 80),
     separation=st.sampled_from([-1, 0, 1, 3]),
     recall=st.sampled_from([0.5, 0.8, 0.95, 1.0]),
-    confidence=st.sampled_from([0.6, 0.95, 0.99]),
+    confidence=st.sampled_from([0.5, 0.95, 0.99]),
 )
 def test_shortcuts_equal_the_definition(seed, size, includes, separation, recall, confidence):
     labels = ranked_review(seed, size, includes, separation)

@@ -10,7 +10,15 @@ from typing import Any
 from litscreen.finishing.overview import Overview
 from litscreen.review.decisions import Decision
 from litscreen.review.summary import Summary
-from litscreen.review.wording import count, kappa_band, moment, p_text, percent, rule_name
+from litscreen.review.wording import (
+    count,
+    kappa_band,
+    moment,
+    p_text,
+    percent,
+    rule_name,
+    target_text,
+)
 from screeners.agreement import Agreement
 
 WIDTH, INDENT = 100, 14
@@ -86,8 +94,7 @@ def _review_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     for text in (*verdict.to_do, *verdict.notes):
         yield "Stopping", f"- {text}"
     settings = state.settings
-    target = f"{percent(settings.recall)} recall at {percent(settings.confidence)} confidence"
-    yield "Rule", f"The {rule_name(settings)}, for {target}"
+    yield "Rule", f"The {rule_name(settings)}, for {target_text(settings)}"
     if evidence := verdict.evidence:
         drawn = f"{count(evidence.found, 'include')} in {count(evidence.read, 'record')}"
         yield "Rule", f"{drawn} drawn by the ranking; {p_text(evidence.p)}"

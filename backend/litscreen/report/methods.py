@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from litscreen import __version__
 from litscreen.review.changes import changes_during_screening
 from litscreen.review.decisions import Choice, Decision, deciding_votes
-from litscreen.review.evidence import meets
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
-from litscreen.review.wording import count, day, p_text, percent
+from litscreen.review.wording import count, day, p_text, percent, target_text
 
 MODES = {
     "blind": "saw no scores or suggestions",
@@ -114,17 +113,13 @@ def _stopping(summary: Summary) -> Iterator[str]:
     if verdict.status is Status.COMPLETE:
         yield "Every record was screened, so no stopping rule was applied."
     else:
-        target = (
-            f"a recall target of {percent(settings.recall)} at {percent(settings.confidence)} "
-            "confidence"
-        )
         yield (
             "The stopping rule was the hypergeometric test of Callaghan and Müller-Hansen (2020, "
-            f"doi:10.1186/s13643-020-01521-4), with {target}."
+            f"doi:10.1186/s13643-020-01521-4), for {target_text(settings)}."
             if settings.stopping_rule == "test"
-            else "The stopping rule was litscreen's empirical rule, which estimates the includes "
-            "that remain from the model's scores and the recall curve and gives no statistical "
-            f"guarantee, with {target}."
+            else f"The stopping rule was litscreen's empirical rule for {target_text(settings)}, "
+            "which estimates the includes that remain from the model's scores and the recall "
+            "curve, and gives no statistical guarantee."
         )
         yield from _rule_result(summary)
     for change in changes_during_screening(summary.state):
@@ -133,7 +128,7 @@ def _stopping(summary: Summary) -> Iterator[str]:
 
 def _rule_result(summary: Summary) -> Iterator[str]:
     verdict, evidence = summary.verdict, summary.verdict.evidence
-    is_met = evidence is not None and meets(evidence, summary.state.settings)
+    is_met = evidence is not None and evidence.rule_met
     if evidence is None:
         yield "It could not be applied, as the order of screening had not been logged."
     else:

@@ -33,6 +33,7 @@ templates.filters.update(
     p_text=wording.p_text,
     kappa_band=wording.kappa_band,
     rule_name=wording.rule_name,
+    target_text=wording.target_text,
     day=wording.day,
     moment=wording.moment,
 )

@@ -9,9 +9,15 @@ from litscreen.review.decisions import Decision
 from litscreen.review.sequence import Stretch, stretches
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.state import Entry, ReviewState
-from screeners.interface import Scores
 from screeners.stopping import p_value, records_to_go
-from screeners.stopping.estimate import Estimate, estimate_remaining, forecast
+from screeners.stopping.estimate import (
+    Estimate,
+    Screening,
+    estimate_remaining,
+    forecast,
+    records_until_rule,
+    rule_allows_stop,
+)
 from screeners.stopping.target import rejects
 
 
@@ -24,56 +30,57 @@ class Evidence:
     set_aside: int
     """Those of `read` that came before an updated search or a change of criteria."""
     p: float
-    test_met: bool
     estimate: Estimate | None
-    estimate_met: bool
-    test_to_go: int
+    rule_met: bool
+    """The project's own rule. Stopping on whichever is met first would miss more studies."""
+    to_go: int | None
+    """None while the empirical rule has no estimate to go by."""
 
 
 def weigh(state: ReviewState, restart: datetime | None, first_votes: bool = False) -> Evidence:
     """The strongest evidence that any stretch of the decisions gives."""
     weighed = (_weigh(s, state.settings) for s in stretches(state, restart, first_votes))
-    return min(weighed, key=lambda evidence: (not meets(evidence, state.settings), evidence.p))
-
-
-def meets(evidence: Evidence, settings: ProjectSettings) -> bool:
-    """A team that chose the empirical rule may still stop on the stricter test."""
-    return evidence.test_met or (settings.stopping_rule == "estimate" and evidence.estimate_met)
+    return min(weighed, key=lambda evidence: (not evidence.rule_met, evidence.p))
 
 
 def _weigh(stretch: Stretch, settings: ProjectSettings) -> Evidence:
     labels, recall, confidence = stretch.labels, settings.recall, settings.confidence
-    p = p_value(labels, stretch.pool_size, recall, found_before=stretch.found_before)
-    when_drawn = _probabilities([entry.probability_when_drawn for entry in stretch.decided])
-    unread = _probabilities([_before_any_vote(entry) for entry in stretch.undecided])
-    estimate = None
-    if when_drawn is not None and unread is not None:
-        estimate = estimate_remaining(labels, when_drawn, unread, confidence)
-    expected = forecast(unread, estimate) if estimate and unread is not None else ()
+    pool_size, before = stretch.pool_size, stretch.found_before
+    p = p_value(labels, pool_size, recall, found_before=before)
+    screening = _with_probabilities(stretch)
+    estimate = estimate_remaining(screening) if screening else None
+    met, to_go = not stretch.undecided, None
+    if settings.stopping_rule == "test":
+        met = rejects(p, confidence)
+        expected = forecast(len(stretch.undecided), estimate) if estimate else ()
+        to_go = records_to_go(
+            labels, pool_size, recall, confidence, found_before=before, forecast=expected
+        )
+    elif screening and estimate:
+        met = rule_allows_stop(estimate.expected, stretch.found, recall)
+        to_go = records_until_rule(screening, estimate, recall)
     return Evidence(
         read=stretch.read_before + len(labels),
         found=stretch.found,
         undecided=len(stretch.undecided),
         set_aside=stretch.read_before,
         p=p,
-        test_met=rejects(p, confidence),
         estimate=estimate,
-        estimate_met=bool(estimate and estimate.allows_stop(stretch.found, recall)),
-        test_to_go=records_to_go(
-            labels,
-            stretch.pool_size,
-            recall,
-            confidence,
-            found_before=stretch.found_before,
-            forecast=expected,
-        ),
+        rule_met=met,
+        to_go=to_go,
     )
 
 
+def _with_probabilities(stretch: Stretch) -> Screening | None:
+    """None while some record has not been scored."""
+    # numpy reads None as NaN.
+    when_drawn = np.array([entry.probability_when_drawn for entry in stretch.decided], dtype=float)
+    unread = np.array([_before_any_vote(entry) for entry in stretch.undecided], dtype=float)
+    if np.isnan(when_drawn.sum() + unread.sum()):
+        return None
+    return Screening(stretch.labels, when_drawn, len(unread), unread.sum(), stretch.found_before)
+
+
 def _before_any_vote(entry: Entry) -> float | None:
-    """The score of a half-decided record has been fitted to its lone vote, and would betray it."""
+    """The score of a half-decided record may follow its lone vote, and would betray it."""
     return entry.probability if entry.decision is Decision.UNREAD else entry.probability_when_drawn
-
-
-def _probabilities(values: list[float | None]) -> Scores | None:
-    return None if None in values else np.array(values, dtype=np.float64)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from litscreen.review.at_risk import RiskGroup
 from litscreen.review.decisions import Decision
-from litscreen.review.evidence import Evidence, meets, weigh
+from litscreen.review.evidence import Evidence, weigh
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.reviewers import count_skipped
 from litscreen.review.sequence import (
@@ -18,6 +18,7 @@ from litscreen.review.sequence import (
 )
 from litscreen.review.state import Event, ReviewState
 from litscreen.review.wording import count, day, percent, roughly, rule_name
+from screeners.stopping.estimate import FEWEST_READ, LEAST_SHARE_READ
 from screeners.stopping.target import fewest_missed
 
 STOP_EVENT = "stop"
@@ -124,8 +125,8 @@ def _by_the_rule(
     # Lone votes only ever give this one yes or no, so the figures tell nothing about them.
     likely = weigh(state, restart, first_votes=True) if half_decided else evidence
     settings = state.settings
-    if not meets(likely, settings):
-        to_go = max(evidence.test_to_go, half_decided, 1)
+    if not likely.rule_met:
+        to_go = None if evidence.to_go is None else max(evidence.to_go, half_decided, 1)
         return Verdict(
             Status.CONTINUE,
             "Keep screening",
@@ -143,7 +144,7 @@ def _by_the_rule(
             to_do=to_do,
             evidence=evidence,
         )
-    explanation = _claim(state, evidence)
+    explanation = _claim(state)
     return Verdict(
         Status.MAY_STOP, "You may stop", explanation, (), (), 0, evidence, claim_holds=True
     )
@@ -179,9 +180,9 @@ def _to_do(
     return tuple(step.format(count(number, noun)) for number, step, noun in steps if number)
 
 
-def _claim(state: ReviewState, evidence: Evidence) -> str:
+def _claim(state: ReviewState) -> str:
     recall, confidence = percent(state.settings.recall), percent(state.settings.confidence)
-    if evidence.test_met:
+    if state.settings.stopping_rule == "test":
         return (
             f"The statistical test shows, with {confidence} confidence, that at least {recall} "
             "of the relevant records have been found."
@@ -192,17 +193,20 @@ def _claim(state: ReviewState, evidence: Evidence) -> str:
     )
 
 
-def _to_go_text(state: ReviewState, evidence: Evidence, to_go: int) -> str:
+def _to_go_text(state: ReviewState, evidence: Evidence, to_go: int | None) -> str:
+    if to_go is None:
+        return (
+            f"The empirical rule needs an include, {FEWEST_READ} decisions and "
+            f"{percent(LEAST_SHARE_READ)} of the records read before it can forecast a stop."
+        )
     settings = state.settings
     records = count(min(roughly(to_go), evidence.undecided), "more record")
     text = (
-        f"It will take about {records} before the statistical test can show that "
+        f"It will take about {records} before the {rule_name(settings)} indicates that "
         f"{percent(settings.recall)} of the relevant ones have been found."
     )
     if evidence.estimate is None:
         return f"{text} This is an early figure, which will change as includes turn up."
-    if settings.stopping_rule == "estimate":
-        return f"{text} The empirical rule, which this project uses, is usually met sooner."
     return text
 
 
@@ -229,7 +233,7 @@ def _few_includes(state: ReviewState, evidence: Evidence) -> str:
     settings = state.settings
     expected = evidence.found + round(evidence.estimate.expected if evidence.estimate else 0)
     missed = fewest_missed(expected, settings.recall)
-    if missed > 2:
+    if missed > 2 or settings.stopping_rule != "test":
         return ""
     share = 1 - (1 - settings.confidence) ** (1 / missed)
     outlook = f"the statistical test needs {share:.0%} or more of the records to be read."

@@ -31,6 +31,14 @@ def rule_name(settings: ProjectSettings) -> str:
     return RULE_NAMES[settings.stopping_rule]
 
 
+def target_text(settings: ProjectSettings) -> str:
+    """The empirical rule has no confidence level."""
+    confidence = f" at {percent(settings.confidence)} confidence"
+    return (
+        f"{percent(settings.recall)} recall{confidence if settings.stopping_rule == 'test' else ''}"
+    )
+
+
 def kappa_band(kappa: float) -> str:
     """The customary words of Landis and Koch (1977)."""
     bands = [(0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair")]

@@ -10,9 +10,9 @@ _ROUNDING = 1e-9
 def check_target(recall: float, confidence: float) -> None:
     if not 0 < recall <= 1:
         raise ScreeningError(f"The recall target is {recall}. Give a share such as 0.95.")
-    if not 0.5 < confidence < 1:
+    if not 0.5 <= confidence < 1:
         raise ScreeningError(
-            f"The confidence is {confidence}. Give a share above 0.5 and below 1, such as 0.95."
+            f"The confidence is {confidence}. Give a share from 0.5 to below 1, such as 0.95."
         )
 
 
