@@ -9,7 +9,8 @@ import pytest
 from litscreen.demo.sample import QUESTION, sample_review
 from litscreen.demo.service import Service, free_port, is_healthy
 from litscreen.store import open_store
-from litscreen.store.rankings import model_versions
+from litscreen.store.projects import project_by_id
+from litscreen.store.rankings import load_ranking, model_versions
 from tests.support.waiting import wait_until
 
 THEIR_CONFIG = """<View>
@@ -81,15 +82,15 @@ def test_connect_ranks_an_existing_project_and_can_be_repeated(backend, label_st
     assert "--question" in backend.cli("connect", project, check=False).stderr
 
     personal = {"label_studio_token": label_studio.personal_token}
-    backend.cli("connect", project, "--question", QUESTION, **personal)
+    backend.cli("connect", project, "--question", QUESTION, "--model", "words", **personal)
     backend.cli("connect", project)
 
     assert len(admin.get("/api/ml/", project=project)) == 1
     assert len(admin.get("/api/webhooks/", project=project)) == 1
     assert len(admin.queue(project)) == len(REVIEW.records)
-    includes = {record.title for record in REVIEW.records if REVIEW.labels[record.id]}
-    names = {task["id"]: task["data"]["name"] for task in admin.tasks(project)}
-    assert includes & {names[task] for task in admin.queue(project)[:4]}
+    ranking = load_ranking(backend.engine.store, project_by_id(backend.engine.store, project).key)
+    first = admin.next_task(project)
+    assert first["id"] == ranking.best_first[0]
 
 
 def test_the_ml_base_subclass_runs_the_same_engine(label_studio, tmp_path):

@@ -37,10 +37,17 @@ def prediction(
     results: list[Json | None] = []
     if interface.suggestion:
         results.append(text_result(interface, reason(document, probability, explanation)))
+    elements = pico_spans if interface.pico else ()
     if interface.evidence:
-        results += [_highlight(interface.evidence, document, span) for span in explanation.spans]
+        # Where two highlights overlap, their colours mix to one that is in no legend.
+        apart = (
+            span
+            for span in explanation.spans
+            if not any(span.start < other.end and other.start < span.end for other in elements)
+        )
+        results += [_highlight(interface.evidence, document, span) for span in apart]
     if interface.pico:
-        named = (Span(span.start, span.end, PICO_LABELS[span.label]) for span in pico_spans)
+        named = (Span(span.start, span.end, PICO_LABELS[span.label]) for span in elements)
         results += [_highlight(interface.pico, document, span) for span in named]
     likely = probability >= LIKELY
     if mode == "prefill" or (mode == "prefill-includes" and likely):

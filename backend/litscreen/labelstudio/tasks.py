@@ -1,8 +1,9 @@
 """A record as a Label Studio task, and back. The task's `meta` keeps its provenance."""
 
-from litscreen.labelstudio.annotations import imported_annotation
-from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.annotations import imported_annotation, is_imported
+from litscreen.labelstudio.client import Json, LabelStudio
 from litscreen.labelstudio.interface import Interface
+from litscreen.records.imported import EARLIER_VOTES
 from litscreen.records.record import Record
 from litscreen.store.tasks import provenance_of, record_from
 
@@ -28,18 +29,28 @@ def task_meta(record: Record) -> Json:
     return {"litscreen": provenance_of(record)}
 
 
-def new_task(record: Record, interface: Interface, reviewers: int) -> Json:
+def new_task(record: Record, interface: Interface) -> Json:
     return {
         "data": task_data(record, interface),
         "meta": task_meta(record),
-        "annotations": imported_annotations(record, interface, reviewers),
+        "annotations": imported_annotations(record, interface),
     }
 
 
-def imported_annotations(record: Record, interface: Interface, reviewers: int) -> list[Json]:
-    """Label Studio stops serving a task once it has an annotation for each reviewer."""
+def imported_annotations(record: Record, interface: Interface) -> list[Json]:
+    """An annotation keeps Label Studio from serving a record that was decided elsewhere."""
     annotation = record.imported and imported_annotation(record.imported, interface)
-    return [annotation] * reviewers if annotation else []
+    return [annotation] if annotation else []
+
+
+def fit_overlap(
+    client: LabelStudio, task: Json, record: Record, interface: Interface, reviewers: int
+) -> None:
+    """An imported decision needs no second reviewer, for as long as it stands unchanged."""
+    if record.imported or EARLIER_VOTES in record.fields:
+        stands = any(is_imported(annotation, interface) for annotation in task["annotations"])
+        if task["overlap"] != (overlap := 1 if stands else reviewers):
+            client.patch(f"/api/tasks/{task['id']}/", {"overlap": overlap, "is_labeled": stands})
 
 
 def record_of(task: Json, interface: Interface) -> Record:

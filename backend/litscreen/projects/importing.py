@@ -71,10 +71,10 @@ def import_records(
     merged = {task: record for task, record in merged.items() if record != existing[task]}
 
     report = progress or (lambda done, total: None)
-    total, reviewers = len(new) + len(merged), project.settings.reviewers
+    total = len(new) + len(merged)
     for number, batch in enumerate(batches(new, IMPORTED_TOGETHER)):
         report(number * IMPORTED_TOGETHER, total)
-        tasks = [new_task(record, interface, reviewers) for record in batch]
+        tasks = [new_task(record, interface) for record in batch]
         engine.label_studio.post(f"/api/projects/{project.id}/import", tasks)
     voted = load_votes(engine.store, project.key).keys()
     for done, (task, record) in enumerate(merged.items(), len(new)):
@@ -136,7 +136,7 @@ def _update_task(
         for annotation in client.get(f"{path}annotations/"):
             if is_imported(annotation, interface):
                 client.delete(f"/api/annotations/{annotation['id']}/")
-        for annotation in imported_annotations(after, interface, project.settings.reviewers):
+        for annotation in imported_annotations(after, interface):
             client.post(f"{path}annotations/", annotation)
 
 

@@ -8,15 +8,16 @@ from litscreen.labelstudio.annotations import ANNOTATION_FIELDS, read_vote
 from litscreen.labelstudio.client import Json, LabelStudioError, project_key
 from litscreen.labelstudio.config import find_question
 from litscreen.labelstudio.interface import Interface, read_interface
-from litscreen.labelstudio.tasks import record_of
+from litscreen.labelstudio.tasks import fit_overlap, record_of
 from litscreen.rounds.connection import check_connection
 from litscreen.store import projects, tasks, votes
 from litscreen.store.rankings import model_versions
 from litscreen.store.tables import Project, Task
 
 logger = logging.getLogger(__name__)
-TASK_FIELDS = f"id,data,meta,{ANNOTATION_FIELDS}"
-OVERLAP = timedelta(seconds=5)
+TASK_FIELDS = f"id,data,meta,overlap,{ANNOTATION_FIELDS}"
+NEVER_QUEUED = {"rank_row_id": None, "offered": False, "drawn": None, "priority": None}
+LOOK_BACK = timedelta(seconds=5)
 """A change is stamped a moment before it is committed, so each reading goes back this far."""
 
 
@@ -37,19 +38,15 @@ def sync_project(
     if project.gone:
         return None
     interface = read_interface(remote["label_config"], project.extra_params)
+    fields = (interface.title_field, interface.abstract_field)
     read_with = ascii(
-        (
-            interface.decision.name,
-            interface.choices,
-            interface.title_field,
-            interface.abstract_field,
-        )
+        (interface.decision.name, interface.choices, fields, project.settings.reviewers)
     )
     full = full or read_with != project.read_with
     projects.change_question(
         engine.store, project, find_question(remote["label_config"], project.extra_params)
     )
-    since = None if full or not project.read_until else project.read_until - OVERLAP
+    since = None if full or not project.read_until else project.read_until - LOOK_BACK
     changed = _read_tasks(engine, project, interface, since)
     if since and _misses_something(engine, project, remote, changed):
         _read_tasks(engine, project, interface, None)
@@ -97,8 +94,17 @@ def _read_tasks(
     added = 0
     screening_began = project.read_until is not None and tasks.count_tasks(store, key)[1] > 0
     for page in engine.label_studio.task_pages(project.id, TASK_FIELDS, since):
-        added += tasks.save_records(store, key, {t["id"]: record_of(t, interface) for t in page})
+        records = {task["id"]: record_of(task, interface) for task in page}
+        added += tasks.save_records(store, key, records)
         _save_votes(engine, project, interface, page)
+        for task in page if project.connected else ():
+            fit_overlap(
+                engine.label_studio,
+                task,
+                records[task["id"]],
+                interface,
+                project.settings.reviewers,
+            )
         seen.update(task["id"] for task in page)
     if added and screening_began:
         projects.log_event(store, key, "tasks_added", {"count": added})
@@ -138,13 +144,12 @@ def _save_votes(engine: Engine, project: Project, interface: Interface, page: li
         )
         found[task["id"]] = [vote for vote in read if vote]
     votes.replace_votes(store, key, found)
-    counts = {
-        task["id"]: {
-            "annotation_count": len(task["annotations"]),
-            "added_at": datetime.fromisoformat(task["created_at"]),
-        }
-        for task in page
-        if len(task["annotations"]) != known[task["id"]].annotation_count
-        or not known[task["id"]].added_at
-    }
+    counts: dict[int, Json] = {}
+    for task in page:
+        row, added_at = known[task["id"]], datetime.fromisoformat(task["created_at"])
+        if (row.annotation_count, row.added_at) != (len(task["annotations"]), added_at):
+            counts[row.id] = {"annotation_count": len(task["annotations"]), "added_at": added_at}
+        if row.added_at and row.added_at != added_at:
+            # On SQLite, Label Studio gives a deleted task's id to the next one.
+            counts[row.id] |= NEVER_QUEUED
     tasks.update_tasks(store, key, counts)

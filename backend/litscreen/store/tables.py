@@ -82,7 +82,7 @@ class Project(Base):
     read_until: Mapped[datetime | None]
     """Label Studio's own clock when its tasks were last read."""
     read_with: Mapped[str] = mapped_column(default="")
-    """The tags that the tasks were read by. If they change, all are read again."""
+    """The tags and reviewers that the tasks were read by. If they change, all are read again."""
     prediction_count: Mapped[int] = mapped_column(default=0)
     """As last seen. A fall means that someone deleted predictions."""
     pool_revision: Mapped[str] = mapped_column(default="")
