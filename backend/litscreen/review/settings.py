@@ -7,6 +7,7 @@ from screeners.errors import ScreeningError
 
 Mode = Literal["suggest", "prefill", "prefill-includes", "blind"]
 StoppingRule = Literal["test", "estimate"]
+HIGHEST_ESTIMATED_RECALL = 0.95
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,8 @@ class ProjectSettings:
             value = getattr(self, name)
             if not isinstance(value, float) or not 0.5 <= value < 1:
                 raise ScreeningError(f"The {name} must be at least 0.5 and below 1, such as 0.95.")
+        if self.stopping_rule == "estimate" and self.recall > HIGHEST_ESTIMATED_RECALL:
+            raise ScreeningError(
+                "The empirical rule did not hold on finished reviews for a target above "
+                f"{HIGHEST_ESTIMATED_RECALL}. Use --stopping-rule test."
+            )
