@@ -8,7 +8,7 @@ from litscreen.jobs.ledger import list_jobs, request_job
 from litscreen.store.projects import get_project
 from litscreen.store.tables import Project, now
 from litscreen.store.tasks import load_documents, unencoded_task_ids
-from litscreen.store.vectors import cached_vectors
+from litscreen.store.vectors import cached_vectors, has_encoded
 
 PARTS = 8
 RECORDS_PER_RUN = 512
@@ -17,15 +17,16 @@ ENCODED_IN_A_ROUND = 100
 RETRY_AFTER = timedelta(minutes=1)
 
 
-def vectors_are_ready(engine: Engine, project: Project, had_vectors: bool) -> bool:
+def vectors_are_ready(engine: Engine, project: Project) -> bool:
     """Whether a round can use vectors. If not, the missing ones are asked for."""
     encoder = engine.screener(project.settings.model).encoder
     if encoder is None:
         return False
     missing = unencoded_task_ids(engine.store, project.key, encoder)
-    # A few new records are no reason to fall back to words.
-    if len(missing) <= (ENCODED_IN_A_ROUND if had_vectors else 0):
-        return bool(had_vectors or project.pool_revision)
+    # A few new records are no reason to fall back to words, but a round must not wait for the
+    # encoder's download.
+    if len(missing) <= ENCODED_IN_A_ROUND and has_encoded(engine.store, encoder):
+        return True
     busy = {
         job.part
         for job in list_jobs(engine.store, project.key)

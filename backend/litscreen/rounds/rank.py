@@ -41,9 +41,8 @@ def rank_project(
     """`labels` are by task id. Returns `last` if nothing that it depends on has changed."""
     identity = (project.pool_revision, project.question, project.settings.model)
     pool = _prepared.get(project.key)
-    has_vectors = (pool and pool.identity == identity and pool.has_vectors) or vectors_are_ready(
-        engine, project, had_vectors=bool(last and last.has_vectors)
-    )
+    is_current = pool is not None and pool.identity == identity and pool.has_vectors
+    has_vectors = is_current or vectors_are_ready(engine, project)
     inputs = _digest(engine, project, labels, has_vectors)
     if last and last.inputs == inputs:
         return last

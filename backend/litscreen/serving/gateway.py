@@ -24,7 +24,7 @@ from litscreen.store import projects
 from litscreen.store.database import batches
 from litscreen.store.rankings import model_versions
 from litscreen.store.tables import PicoSpans, Project
-from litscreen.store.vectors import content_hash
+from litscreen.store.vectors import cached_vectors, content_hash
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Encoder, Span
 
@@ -39,7 +39,7 @@ class Gateway:
         self.inbox = Inbox(engine)
         self._live: dict[str, LiveProject] = {}
         self._told: dict[str, tuple[str, Json]] = {}
-        self._warm: dict[str, Encoder] = {}
+        self._warm: Encoder | None = None
         self._changing = threading.RLock()
 
     def setup(self, key: str, message: Json) -> str:
@@ -100,11 +100,16 @@ class Gateway:
             if key not in self._live or self._live[key].version != version:
                 self._load(key)
 
-    def warm_up(self, encoder: Encoder | None) -> None:
-        """Load an encoder, for the records that no round has seen."""
-        if encoder and encoder.fingerprint not in self._warm:
-            encoder.encode([Document("Loaded", "")])
-            self._warm[encoder.fingerprint] = encoder
+    def warm_up(self) -> None:
+        """Load the default encoder, for the records that no round has seen."""
+        encoder = self.engine.screener().encoder
+        if encoder:
+            sample = [Document("The encoder is ready.", "")]
+            encoder.encode(sample)
+            # A stored vector tells the rounds that the download is over.
+            cached_vectors(self.engine.store, encoder, sample)
+            self._warm = encoder
+            self._told.clear()
 
     def _load(self, key: str) -> None:
         with self._changing:
@@ -154,13 +159,13 @@ class Gateway:
         if live and live.ranking:
             live = replace(live, project=project, interface=interface)
         else:
-            encoder = self._if_warm(self.engine.screener().encoder)
-            live = live_projects.before_any_round(self.engine, project, encoder)
+            live = live_projects.before_any_round(self.engine, project, self._warm)
         self._live[key], self._told[key] = live, (label_config, params)
         return live
 
     def _if_warm(self, encoder: Encoder | None) -> Encoder | None:
-        return self._warm.get(encoder.fingerprint) if encoder else None
+        same = encoder and self._warm and encoder.fingerprint == self._warm.fingerprint
+        return self._warm if same else None
 
     def _probabilities(self, live: LiveProject, documents: dict[int, Document]) -> dict[int, float]:
         ranking = live.ranking

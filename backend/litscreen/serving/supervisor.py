@@ -46,7 +46,7 @@ class Supervisor:
             self._repeat, self._gateway.inbox.deliver, self._reconcile, self._gateway.refresh
         )
         self._spawn(self._repeat, self._dispatch)
-        self._spawn(self._until_done, self._warm_up)
+        self._spawn(self._until_done, self._gateway.warm_up)
         if self._engine.has_token:
             self._spawn(self._until_done, self._discover)
 
@@ -65,9 +65,6 @@ class Supervisor:
         for project in list_projects(self._engine.store):
             if everyone or self._gateway.inbox.is_active(project.key):
                 request_job(self._engine.store, project.key, "round")
-
-    def _warm_up(self) -> None:
-        self._gateway.warm_up(self._engine.screener().encoder)
 
     def _discover(self) -> None:
         for key in discover_projects(self._engine):

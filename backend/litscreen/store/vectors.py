@@ -28,6 +28,12 @@ def stored_vectors(store: Store, encoder: Encoder, hashes: Sequence[str]) -> dic
     return found
 
 
+def has_encoded(store: Store, encoder: Encoder) -> bool:
+    query = select(Vector.encoder).filter_by(encoder=encoder.fingerprint).limit(1)
+    with store.transaction() as session:
+        return session.scalar(query) is not None
+
+
 def cached_vectors(
     store: Store, encoder: Encoder, documents: Sequence[Document], progress: Progress | None = None
 ) -> Vectors:
