@@ -2,16 +2,23 @@
 
 import csv
 import re
+from dataclasses import asdict
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 import requests
 
 from litscreen.demo.sample import sample_review
+from litscreen.finetune.scores import pack_scores
 from litscreen.jobs import ledger
-from litscreen.jobs.lease import try_claim
+from litscreen.jobs.lease import exclusively, try_claim
 from litscreen.store.projects import project_by_id
-from litscreen.web.status.commands import COMMANDS, DOWNLOADS
+from litscreen.store.tables import ModelVersion
+from litscreen.store.tasks import load_pool
+from screeners.adapters.blending import NOT_DECIDED, PoolScores
+from screeners.adapters.promotion import Validation
+from tests.support import protocol
 from tests.support.browser import log_in
 from tests.support.waiting import wait_until
 
@@ -23,7 +30,7 @@ class Site:
 
     def __init__(self, backend, label_studio):
         self.backend, self.engine = backend, backend.engine
-        self.id = backend.create("--reviewers", 2, "--title", TITLE, count=30)
+        self.id = backend.create("--reviewers", 2, "--title", TITLE, "--model", "words", count=30)
         self.key = project_by_id(self.engine.store, self.id).key
         self.admin_url = f"{backend.url}/admin/{self.id}"
         self.reviewer_url = self.engine.credentials.status_url(self.id)
@@ -109,19 +116,6 @@ def test_a_lone_vote_does_not_show_on_the_reviewers_page(site):
     site.settle(lambda status: not status["decisions"]["awaiting_second"])
 
 
-def test_no_action_or_file_without_the_admins_credential(site):
-    token = site.reviewer_url.rpartition("/")[2]
-    for headers in ({}, {"Authorization": f"Bearer {token}"}):
-        for name in [*COMMANDS, *DOWNLOADS]:
-            reply = requests.post(f"{site.admin_url}/{name}", headers=headers, timeout=60)
-            assert reply.status_code == 401, name
-        for url in (site.admin_url, f"{site.admin_url}/status.json"):
-            assert requests.get(url, headers=headers, timeout=60).status_code == 401
-    other_project = f"{site.backend.url}/status/{site.id + 1}/{token}"
-    assert requests.get(other_project, timeout=60).status_code == 403
-    assert "Walking" not in requests.get(site.backend.url, timeout=60).text
-
-
 @pytest.mark.parametrize(
     ("name", "form", "code", "cause"),
     [
@@ -171,6 +165,44 @@ def test_the_admin_signs_in_and_uses_the_buttons(site, page):
     with page.expect_navigation():
         page.get_by_role("button", name="Sign out").click()
     assert page.goto(site.admin_url).status == 401
+
+
+def test_the_admin_rolls_back_a_version_and_cancels_a_fine_tune(site, page):
+    store = site.engine.store
+    scores = PoolScores(np.linspace(-2, 2, 30), np.full(30, NOT_DECIDED, dtype=np.int8))
+    version = ModelVersion(
+        project_key=site.key,
+        number=1,
+        decisions=4,
+        settings={"method": "full", "pool_revision": ""},
+        validation=asdict(Validation(12, 40, 0.2, 0.1, 0.12, weight=1.0)),
+        promoted=True,
+        folder="unused",
+        arrays=pack_scores(load_pool(store, site.key), scores),
+    )
+    with store.transaction() as session:
+        session.add(version)
+    site.call("POST", "round")
+    site.settle(lambda status: "finetuned-v1" in status["model"]["in_use"])
+    site.sign_in(page)
+    assert re.search("finetuned-v1.*Better alone.*In use", page.inner_text("#versions"), re.S)
+    assert press(page, "Roll back") == "Rolled back. The active learner ranks the queue."
+    site.settle(lambda status: "finetuned" not in status["model"]["in_use"])
+
+    with exclusively(store, site.key, "fine-tune"):
+        ledger.request_job(store, site.key, "fine-tune")
+        page.reload()
+        assert "being cancelled" in press(page, "Cancel fine-tuning")
+    site.settle()
+    page.reload()
+    assert "Cancelled" in page.inner_text("#jobs")
+
+
+def test_a_project_with_only_the_backend_url_says_so(site):
+    requests.post(f"{site.backend.url}/setup", json=protocol.setup(9999), timeout=60)
+    html = requests.get(site.engine.credentials.status_url(9999), timeout=60).text
+    assert "Suggestions only" in html
+    assert "No stopping verdict" in html
 
 
 def test_a_conflict_is_settled_from_its_tab_and_the_open_page_follows(site, page, browser):

@@ -70,8 +70,8 @@ class Team:
 
 def test_a_double_screened_review_from_exports_to_report(backend, label_studio, tmp_path):
     files, truth = write_exports(tmp_path)
-    options = ["--question", QUESTION, "--reviewers", 2, "--recall", 0.6, "--json"]
-    project = json.loads(backend.cli("create", *files, *options).stdout)["project"]
+    options = ["--question", QUESTION, "--reviewers", 2, "--recall", 0.6, "--model", "words"]
+    project = json.loads(backend.cli("create", *files, *options, "--json").stdout)["project"]
     team, admin = Team(backend, label_studio, project, truth), label_studio.admin
 
     for turn in count():

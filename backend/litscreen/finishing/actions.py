@@ -44,7 +44,7 @@ def list_second_look(engine: Engine, project_id: int) -> str:
         return "No excluded record is left for a second look."
     link = tabs.set_tabs(engine, project_id, {tabs.SECOND_LOOK: doubted})[tabs.SECOND_LOOK]
     return (
-        f"The tab “{tabs.SECOND_LOOK}” in Label Studio lists "
+        "A tab in Label Studio now lists "
         f"{count(len(doubted), 'excluded record')} that the model doubts: {link}"
     )
 

@@ -12,6 +12,7 @@ from litscreen.review.decisions import Decision
 from litscreen.review.summary import Summary
 from litscreen.review.wording import (
     count,
+    estimate_text,
     kappa_band,
     moment,
     p_text,
@@ -98,9 +99,8 @@ def _review_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     if evidence := verdict.evidence:
         drawn = f"{count(evidence.found, 'include')} in {count(evidence.read, 'record')}"
         yield "Rule", f"{drawn} drawn by the ranking; {p_text(evidence.p)}"
-        if estimate := evidence.estimate:
-            left = f"about {estimate.expected:,.0f} ({estimate.low:,} to {estimate.high:,})"
-            yield "Rule", f"Includes left, by the empirical estimate: {left}"
+        if evidence.estimate:
+            yield "Rule", f"Includes left, empirical estimate: {estimate_text(evidence.estimate)}"
     for group in summary.risk_groups:
         unread = f"{len(group.unread_task_ids):,} of {group.records:,} unread"
         yield "At risk", f"{group.name}: {unread}, {count(group.includes, 'include')}"

@@ -9,7 +9,7 @@ from litscreen.review.decisions import Choice, Decision, deciding_votes
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
-from litscreen.review.wording import count, day, p_text, percent, target_text
+from litscreen.review.wording import count, day, estimate_text, p_text, percent, target_text
 
 MODES = {
     "blind": "saw no scores or suggestions",
@@ -100,7 +100,7 @@ def _automation(summary: Summary) -> Iterator[str]:
         "ranks records against the review question and was refitted to the reviewers' decisions "
         "as they were made."
     )
-    if state.settings.model is None:
+    if state.settings.model in (None, "default", "words"):
         yield "Its starting model had been trained on finished public reviews."
     if tuned := sum("finetuned" in v.model_version for e in state.entries for v in e.votes):
         yield f"For {count(tuned, 'vote')}, it had also been fine-tuned on this review's decisions."
@@ -134,11 +134,7 @@ def _rule_result(summary: Summary) -> Iterator[str]:
     else:
         figures = f"hypergeometric test, {p_text(evidence.p)}"
         if summary.state.settings.stopping_rule == "estimate" and evidence.estimate:
-            estimate = evidence.estimate
-            figures = (
-                f"empirical estimate of the includes left {estimate.expected:.0f}, range "
-                f"{estimate.low} to {estimate.high}; {figures}"
-            )
+            figures = f"estimated includes left, {estimate_text(evidence.estimate)}; {figures}"
         met = "was met" if is_met else "had not been met"
         yield (
             f"It {met} after {count(evidence.read, 'record')} drawn by the ranking, which held "

@@ -34,6 +34,7 @@ templates.filters.update(
     kappa_band=wording.kappa_band,
     rule_name=wording.rule_name,
     target_text=wording.target_text,
+    estimate_text=wording.estimate_text,
     day=wording.day,
     moment=wording.moment,
 )

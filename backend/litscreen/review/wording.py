@@ -2,8 +2,12 @@
 
 import math
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from litscreen.review.settings import ProjectSettings
+
+if TYPE_CHECKING:
+    from screeners.stopping.estimate import Estimate
 
 RULE_NAMES = {"test": "statistical test", "estimate": "empirical rule"}
 
@@ -25,6 +29,11 @@ def roughly(number: float) -> int:
 def p_text(p: float) -> str:
     """Rounded down, so that a p just under the threshold does not print as the threshold."""
     return "p < 0.001" if p < 0.001 else f"p = {math.floor(p * 1000 + 1e-6) / 1000:.3f}"
+
+
+def estimate_text(estimate: "Estimate") -> str:
+    middle = "fewer than 1" if estimate.expected < 1 else f"about {roughly(estimate.expected):,}"
+    return f"{middle} (range {estimate.low:,} to {estimate.high:,})"
 
 
 def rule_name(settings: ProjectSettings) -> str:

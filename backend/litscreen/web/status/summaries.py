@@ -7,7 +7,7 @@ from litscreen.engine import Engine
 from litscreen.projects.state import load_state
 from litscreen.review.summary import Summary, summarise
 
-NOTICEABLE_SECONDS = 1.0
+NOTICEABLE_SECONDS = 0.1
 REST = 10
 """A slow summary is reused for this many times as long as it took."""
 
