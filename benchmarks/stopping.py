@@ -6,7 +6,7 @@ The empirical rule is tuned anew for each review, without it and those that over
 """
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -66,7 +66,7 @@ class Run:
 
     @cached_property
     def found(self) -> NDArray[np.intp]:
-        return np.cumsum(self.labels)[self.read - 1]
+        return np.cumsum(self.labels, dtype=np.intp)[self.read - 1]
 
     @cached_property
     def signals(self) -> Scores:
@@ -96,7 +96,10 @@ class Run:
 
     def stop_after_excludes(self, run_length: int) -> int:
         in_window = np.convolve(self.labels, np.ones(run_length), "valid")
-        return next(iter(np.flatnonzero(in_window == 0) + run_length), len(self.labels))
+        return min((np.flatnonzero(in_window == 0) + run_length).tolist(), default=len(self.labels))
+
+    def stop_with_hindsight(self) -> int:
+        return int(np.searchsorted(np.cumsum(self.labels), RECALL * self.labels.sum() - 1e-9)) + 1
 
     def was_read(self, stop: int, with_at_risk: bool = False) -> NDArray[np.bool_]:
         return (np.arange(len(self.labels)) < stop) | (with_at_risk & self.at_risk)
@@ -126,49 +129,37 @@ def _unread_by_margin(run: Run, tuning: Tuning) -> Scores:
 
 
 def print_rule(
-    name: str, runs: Sequence[Run], read: Callable[[Run], NDArray[np.bool_]], target: float = RECALL
+    name: str, stops: dict[Run, int], target: float = RECALL, with_at_risk: bool = False
 ) -> None:
-    reads = [read(run) for run in runs]
-    recalls = np.array([run.recall(each) for run, each in zip(runs, reads, strict=True)])
-    unread = np.array([1 - each.mean() for each in reads])
-    core = unread[[run.review.core for run in runs]].mean()
+    reads = {run: run.was_read(stop, with_at_risk) for run, stop in stops.items()}
+    recalls = np.array([run.recall(read) for run, read in reads.items()])
+    unread = np.array([1 - read.mean() for read in reads.values()])
+    core = unread[[run.review.core for run in reads]].mean()
     print(
-        f"| {name} | {(recalls >= target - 1e-9).sum()} of {len(runs)} | {recalls.mean():.1%} "
-        f"| {recalls.min():.1%} | {unread.mean():.1%} | {core:.1%} "
-        f"| {sum((~each).sum() for each in reads):,} |"
+        f"| {name} | {target:.0%} | {(recalls >= target - 1e-9).sum()} of {len(reads)} "
+        f"| {recalls.mean():.1%} | {recalls.min():.1%} | {unread.mean():.1%} | {core:.1%} "
+        f"| {sum((~read).sum() for read in reads.values()):,} |"
     )
 
 
 def print_rules(runs: Sequence[Run], tunings: dict[Run, Tuning]) -> None:
-    print("| Rule | Target held | Mean recall | Lowest | Mean unread | Core | Records unread |")
-    rules: dict[str, Callable[[Run], int]] = {
-        "Statistical test": lambda run: run.test_stop,
-        "Empirical rule": lambda run: run.stop_of_rule(tunings[run]),
-    }
-    for name, stop in rules.items():
-        print_rule(name, runs, lambda run, stop=stop: run.was_read(stop(run)))
-        print_rule("... and at risk", runs, lambda run, stop=stop: run.was_read(stop(run), True))
-    print_rule("50 excludes in a row", runs, lambda run: run.was_read(run.stop_after_excludes(50)))
-    print_rule(
-        "With hindsight",
-        runs,
-        lambda run: np.cumsum(run.labels) - run.labels < RECALL * run.labels.sum() - 1e-9,
-    )
-    for target in (0.8, 0.9, 0.99):
-        print_other_target(runs, tunings, target)
-
-
-def print_other_target(runs: Sequence[Run], tunings: dict[Run, Tuning], target: float) -> None:
-    for name, stops in [
-        ("Statistical test", {run: run.stop_of_test(target) for run in runs}),
-        ("Empirical rule", {run: run.stop_of_rule(tunings[run], target) for run in runs}),
-    ]:
-        reads = {run: run.was_read(stop) for run, stop in stops.items()}
-        print_rule(f"{name}, target {target:.0%}", runs, reads.__getitem__, target)
+    print("| Rule | Target | Held | Mean recall | Lowest | Mean unread | Core | Records unread |")
+    print_rule("50 excludes in a row", {run: run.stop_after_excludes(50) for run in runs})
+    print_rule("With hindsight", {run: run.stop_with_hindsight() for run in runs})
+    for target in (RECALL, 0.8, 0.9, 0.99):
+        rules = {
+            "Statistical test": {run: run.stop_of_test(target) for run in runs},
+            "Empirical rule": {run: run.stop_of_rule(tunings[run], target) for run in runs},
+        }
+        for name, stops in rules.items():
+            print_rule(name, stops, target)
+            if target == RECALL:
+                print_rule(f"{name}, then the records at risk", stops, with_at_risk=True)
 
 
 def print_estimates(runs: Sequence[Run], tunings: dict[Run, Tuning]) -> None:
-    below, above, errors = [], [], {"test": [], "test, no forecast": [], "rule": []}
+    below, above = [], []
+    errors: dict[str, list[float]] = {"test": [], "test, no forecast": [], "rule": []}
     for run in runs:
         pool, rule_stop = len(run.labels), run.stop_of_rule(SHIPPED)
         for look in (run.looks[index] for index in run.tenths):

@@ -130,7 +130,8 @@ def test_a_double_screened_review_from_exports_to_report(backend, label_studio, 
         audit = list(csv.DictReader(file))
     assert len(audit) == 2 * read + 1
     assert {row["reviewer"] for row in audit} == {admin.email, team.first.email, team.second.email}
-    assert all(row["model"] and row["created"] for row in audit)
+    for column in ("model", "created", "probability_before_first_vote"):
+        assert all(row[column] for row in audit), column
     assert [row["reached_by"] for row in audit[-4:]] == ["random check"] * 4
 
     write_records(tmp_path / "update.ris", sample_review(2, seed=5).records)
