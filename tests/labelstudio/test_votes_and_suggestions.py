@@ -16,8 +16,15 @@ TIME = "2027-01-02T08:54:26.409039Z"
 
 
 def vote_in(result, **fields):
-    annotation = {"id": 1, "result": result, "created_at": TIME, "updated_at": TIME, **fields}
-    return read_vote(annotation, INTERFACE, "reviewer", "suggest", "version")
+    annotation = {
+        "id": 1,
+        "completed_by": 7,
+        "result": result,
+        "created_at": TIME,
+        "updated_at": TIME,
+        **fields,
+    }
+    return read_vote(annotation, INTERFACE, "user {}".format, "suggest", "version")
 
 
 def by_tag(mode, probability, document=DOCUMENT):
@@ -74,3 +81,11 @@ def test_a_missing_abstract_is_said_to_be_missing():
 def test_what_each_mode_preselects(mode, likely, unlikely):
     selected = [by_tag(mode, p).get("decision", {}).get("choices", [None])[0] for p in (0.9, 0.01)]
     assert selected == [likely, unlikely]
+
+
+def test_someone_elses_edit_is_credited_to_them():
+    votes = [vote_in(decision_result("Include"), updated_by=user) for user in (7, 8)]
+    assert [(vote.reviewer, vote.edited_by) for vote in votes] == [
+        ("user 7", ""),
+        ("user 7", "user 8"),
+    ]

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from litscreen.store.tables import Project
     from screeners.interface import Question
 
-SHARE = click.FloatRange(0.5, 1, max_open=True)
-
 
 def settings_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the `ProjectSettings` options; the command gets those given, as `changes`."""
@@ -48,8 +46,8 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--reviewers", type=click.IntRange(1, 2), help="People who judge each record."
         ),
-        click.option("--recall", type=SHARE, help="Share of the includes to find. Default: 0.95."),
-        click.option("--confidence", type=SHARE, help="Of the stopping test. Default: 0.95."),
+        click.option("--recall", type=float, help="Share of the includes to find. Default: 0.95."),
+        click.option("--confidence", type=float, help="Of the stopping test. Default: 0.95."),
         click.option(
             "--stopping-rule",
             type=click.Choice(get_args(StoppingRule)),

@@ -1,5 +1,6 @@
 """A person's vote in a Label Studio annotation."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from litscreen.labelstudio.client import Json
@@ -7,7 +8,7 @@ from litscreen.labelstudio.interface import Interface, storable
 from litscreen.records.record import ImportedDecision
 from litscreen.review.decisions import Choice, Vote
 
-ANNOTATION_FIELDS = "annotations,result,completed_by,was_cancelled,created_at,updated_at"
+ANNOTATION_FIELDS = "annotations,result,completed_by,updated_by,was_cancelled,created_at,updated_at"
 """For the `include` parameter, which takes an annotation's fields flat."""
 _IMPORTED = "litscreen-imported-{}"
 
@@ -49,7 +50,11 @@ def text_result(interface: Interface, text: str) -> Json:
 
 
 def read_vote(
-    annotation: Json, interface: Interface, reviewer: str, mode: str, model_version: str
+    annotation: Json,
+    interface: Interface,
+    name_of: Callable[[int], str],
+    mode: str,
+    model_version: str,
 ) -> Vote | None:
     """None if no person decided anything in it."""
     results, decision, choice = _decision_in(annotation, interface)
@@ -60,9 +65,10 @@ def read_vote(
         tags = (r for r in results if r is not decision and name_part in str(r.get("from_name")))
         return [storable(value) for result in tags for value in _values(result, kind)]
 
+    author, editor = annotation["completed_by"], annotation.get("updated_by")
     return Vote(
         id=annotation["id"],
-        reviewer=reviewer,
+        reviewer=name_of(author),
         choice=choice,
         created_at=datetime.fromisoformat(annotation["created_at"]),
         updated_at=datetime.fromisoformat(annotation["updated_at"]),
@@ -73,6 +79,7 @@ def read_vote(
         mode=mode,
         accepted_preselection=decision.get("origin") == "prediction",
         model_version=model_version,
+        edited_by=name_of(editor) if isinstance(editor, int) and editor != author else "",
     )
 
 

@@ -34,6 +34,8 @@ class Vote:
     accepted_preselection: bool = False
     model_version: str = ""
     """The model that had ranked the queue."""
+    edited_by: str = ""
+    """Whoever changed it last, if that was not its reviewer."""
 
 
 class Decision(StrEnum):

@@ -28,13 +28,15 @@ class ProjectSettings:
     pico_highlights: bool = False
 
     def __post_init__(self) -> None:
+        # Imported here, because `litscreen --help` reads this module and needs no SciPy.
+        from screeners.stopping.target import check_target
+
         for name, allowed in (("mode", Mode), ("stopping_rule", StoppingRule)):
             if getattr(self, name) not in get_args(allowed):
                 raise ScreeningError(f"The {name} must be one of: {', '.join(get_args(allowed))}.")
-        for name in ("recall", "confidence"):
-            value = getattr(self, name)
-            if not isinstance(value, float) or not 0.5 <= value < 1:
-                raise ScreeningError(f"The {name} must be at least 0.5 and below 1, such as 0.95.")
+        if not isinstance(self.recall, float) or not isinstance(self.confidence, float):
+            raise ScreeningError("The recall and confidence must be numbers such as 0.95.")
+        check_target(self.recall, self.confidence)
         if self.stopping_rule == "estimate" and self.recall > HIGHEST_ESTIMATED_RECALL:
             raise ScreeningError(
                 "The empirical rule did not hold on finished reviews for a target above "

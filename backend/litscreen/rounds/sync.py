@@ -137,9 +137,7 @@ def _save_votes(engine: Engine, project: Project, interface: Interface, page: li
         served_blind = known[task["id"]].priority is not None
         mode = ("blind" if served_blind else project.settings.mode) if version else ""
         read = (
-            read_vote(
-                item, interface, engine.label_studio.email_of(item["completed_by"]), mode, version
-            )
+            read_vote(item, interface, engine.label_studio.email_of, mode, version)
             for item in task["annotations"]
         )
         found[task["id"]] = [vote for vote in read if vote]

@@ -30,8 +30,8 @@ def _store_annotations(
         field(annotation, "result", list)
         time_field(annotation, "created_at")
         time_field(annotation, "updated_at")
-        reviewer = f"user {field(annotation, 'completed_by', int)}"
-        vote = read_vote(annotation, live.interface, reviewer, mode, live.version)
+        field(annotation, "completed_by", int)
+        vote = read_vote(annotation, live.interface, "user {}".format, mode, live.version)
         if vote and field(annotation, "task", int) in records:
             votes.append((annotation["task"], vote))
     save_records(store, key, records)

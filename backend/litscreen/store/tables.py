@@ -150,6 +150,7 @@ class StoredVote(Base):
     mode: Mapped[str]
     accepted_preselection: Mapped[bool]
     model_version: Mapped[str]
+    edited_by: Mapped[str]
 
 
 class DeletedVote(Base):

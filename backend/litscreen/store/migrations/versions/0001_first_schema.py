@@ -169,6 +169,7 @@ def upgrade() -> None:
         sa.Column("mode", sa.Text(), nullable=False),
         sa.Column("accepted_preselection", sa.Boolean(), nullable=False),
         sa.Column("model_version", sa.Text(), nullable=False),
+        sa.Column("edited_by", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["project_key"], ["projects.key"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("project_key", "id"),
     )
