@@ -69,6 +69,7 @@ def test_the_files_of_a_stopped_review(tmp_path):
     review.add(1000, "pubmed.nbib", copies=2)
     review.screen(40, "include", model_version="litscreen-m1")
     review.screen(606, "exclude")
+    review.edit(3, 0, "maybe", edited_by="c")
     detail = random_check.draw(review.state, 1, 4)
     review.log(random_check.EVENT, **detail)
     for task in detail["task_ids"]:
@@ -95,6 +96,11 @@ def test_the_files_of_a_stopped_review(tmp_path):
         ["import"] * 2 + ["ranking"] * 646 + ["random check"] * 4
     )
     assert (rows[2]["reviewer"], rows[2]["model"]) == ("a", "litscreen-m1")
+    assert [rows[2][name] for name in ("first_vote", "vote", "edited_by")] == [
+        "include",
+        "maybe",
+        "c",
+    ]
     assert rows[2]["created"].startswith("2026-03-01T00:00")
 
 

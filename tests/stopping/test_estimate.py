@@ -26,9 +26,9 @@ def screened(read, seed=0, overconfidence=1.0):
 
 def test_a_worked_estimate():
     labels = [1] * 30 + [0] * 20 + [1] * 4 + [0] * 46
-    screening = Screening(labels, np.full(100, 0.16), unread=400, unread_probability=2.0)
+    screening = Screening(labels, np.full(100, 0.16), unread=800, unread_probability=8.0)
     estimate = estimate_remaining(screening, Tuning(scale=0.6, exponent=0.5))
-    assert estimate.expected == pytest.approx(0.6 * 4.5 * (2 / 8) ** 0.5)
+    assert estimate.expected == pytest.approx(0.6 * 4.5 * (16**0.75 * 1**0.25) ** 0.5)
     assert estimate.low <= estimate.expected <= estimate.high
 
 
@@ -42,6 +42,12 @@ def test_there_is_no_estimate_early_or_without_an_include():
     screening, _ = screened(400)
     assert estimate_remaining(screening) is not None
     assert estimate_remaining(replace(screening, labels=[0] * 400)) is None
+
+
+def test_likelier_unread_records_raise_the_estimate():
+    screening, _ = screened(900)
+    likelier = replace(screening, unread_probability=10 * screening.unread_probability)
+    assert estimate_remaining(likelier).expected > 1.5 * estimate_remaining(screening).expected
 
 
 def test_the_level_of_the_probabilities_does_not_matter():

@@ -15,6 +15,7 @@ COLUMNS = (
     "record",
     "title",
     "reviewer",
+    "edited_by",
     "vote",
     "first_vote",
     "final_decision_ticked",
@@ -55,6 +56,7 @@ def audit_rows(state: ReviewState) -> Iterator[dict[str, Any]]:
         yield {
             **_about(entry),
             "reviewer": vote.reviewer,
+            "edited_by": vote.edited_by,
             "vote": vote.choice.value,
             "first_vote": vote.first_choice.value,
             "final_decision_ticked": _yes(vote.settles),

@@ -1,7 +1,7 @@
 """An empirical estimate of the includes that remain unread, and a stopping rule on it.
 
-The later half of what was read shows how many includes the model's probabilities really stand
-for. That carries over to the unread records, with a correction learnt from finished reviews.
+The includes in the later half of what was read are scaled to the unread records: by their number,
+by the model's probabilities for them, and by how includes thinned out in finished reviews.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,9 @@ from screeners.stopping.target import fewest_missed
 FEWEST_READ = 50
 LEAST_SHARE_READ = 0.1
 """Before this, the estimate has not been validated."""
+MODEL_SAY = 0.25
+"""The probabilities' weight against the plain count of records. More fitted the default model
+slightly better, but missed more studies under a model that was calibrated differently."""
 RANGE = (0.05, 0.95)
 _FORECAST_POINTS = 200
 
@@ -25,15 +28,15 @@ _FORECAST_POINTS = 200
 class Tuning:
     """The defaults are those that `benchmarks.stopping` fits on all its reviews."""
 
-    scale: float = 0.54
-    exponent: float = 0.76
-    steadiness: float = 3.0
+    scale: float = 0.27
+    exponent: float = 0.85
+    steadiness: float = 2.4
     """The shape of the estimate's own error from review to review. Higher is narrower."""
-    margin: float = 3.1
+    margin: float = 2.9
     """The rule stops once recall would hold with this many times the expected includes."""
 
     def expected(self, recent_includes: Scores, odds: Scores) -> Scores:
-        """`odds` is the summed probability of the unread over that of the recently read."""
+        """`odds` weighs the unread records against the recently read ones."""
         return self.scale * (recent_includes + 0.5) * odds**self.exponent
 
     def negative_binomial(self, recent_includes: Scores, odds: Scores) -> tuple[Scores, Scores]:
@@ -74,7 +77,7 @@ class Screening:
 
     def signals(self) -> tuple[Scores, Scores]:
         """The two arguments of `Tuning.expected`, as arrays of one value."""
-        return _signals(self.labels, self.when_drawn, [len(self.labels)], self.unread_probability)
+        return _signals(self, np.array([len(self.labels)]), self.unread_probability)
 
 
 def estimate_remaining(screening: Screening, tuning: Tuning = SHIPPED) -> Estimate | None:
@@ -102,11 +105,9 @@ def records_until_rule(screening: Screening, estimate: Estimate, recall: float =
     read, unread, left = len(screening.labels), screening.unread, screening.unread_probability
     share = np.concatenate([[0], _share_found(unread)])
     labels = np.concatenate([screening.labels, forecast(unread, estimate)])
-    when_drawn = np.concatenate([screening.when_drawn, left * np.diff(share)])
+    whole = Screening(labels, np.concatenate([screening.when_drawn, left * np.diff(share)]), 0, 0)
     more = np.unique(np.linspace(0, unread, _FORECAST_POINTS).astype(int))
-    expected = SHIPPED.expected(
-        *_signals(labels, when_drawn, read + more, left * (1 - share[more]))
-    )
+    expected = SHIPPED.expected(*_signals(whole, read + more, left * (1 - share[more])))
     found = screening.found_before + np.cumsum(labels)[read + more - 1]
     return next(
         int(count)
@@ -121,9 +122,11 @@ def _share_found(unread: int) -> Scores:
 
 
 def _signals(
-    labels: LabelSequence, when_drawn: Scores, read: LabelSequence, unread: float | Scores
+    screening: Screening, read: NDArray[np.intp], unread_probability: float | Scores
 ) -> tuple[Scores, Scores]:
-    end = np.asarray(read)
-    includes, predicted = (np.concatenate([[0], np.cumsum(each)]) for each in (labels, when_drawn))
-    recently_predicted = np.maximum(predicted[end] - predicted[end // 2], np.finfo(float).eps)
-    return includes[end] - includes[end // 2], unread / recently_predicted
+    """The recent includes and the odds, after each of these numbers of records."""
+    labels, start = screening.labels, read // 2
+    includes, predicted = (np.cumsum(np.append(0, each)) for each in (labels, screening.when_drawn))
+    by_count = (len(labels) + screening.unread - read) / (read - start)
+    by_model = unread_probability / np.maximum(predicted[read] - predicted[start], 1e-12)
+    return includes[read] - includes[start], by_count ** (1 - MODEL_SAY) * by_model**MODEL_SAY
