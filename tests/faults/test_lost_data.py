@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from litscreen.jobs.lease import exclusively
+from litscreen.rounds.round import run_round_now
 from litscreen.store.rankings import load_ranking
 from tests.support.screening import SAMPLE, Screening
 from tests.support.waiting import wait_until
@@ -33,11 +34,13 @@ def test_deleted_predictions_come_back(start_backend, label_studio, undisturbed,
     screening.assert_ends_like(undisturbed)
 
 
-def lose_the_store(backend):
+def lose_the_store(backend, restore_from=None):
     backend.stop()
     backend.engine.store.database.dispose()
     del backend.engine
     shutil.rmtree(backend.data_dir)
+    if restore_from:
+        shutil.copytree(restore_from, backend.data_dir)
     backend.start()
 
 
@@ -59,7 +62,7 @@ def test_a_deleted_store_rebuilds_from_label_studio(
 @pytest.mark.slow
 def test_no_stopping_verdict_rests_on_lost_history(start_backend, label_studio):
     backend, admin = start_backend(label_studio), label_studio.admin
-    screening = Screening(backend, admin, backend.create("--recall", 0.5, "--confidence", 0.5))
+    screening = Screening(backend, admin, backend.create("--recall", 0.6, "--confidence", 0.6))
     records = screening.record_ids()
     for _ in range(30):
         task = admin.next_task(screening.id)["id"]
@@ -71,3 +74,21 @@ def test_no_stopping_verdict_rests_on_lost_history(start_backend, label_studio):
     after = backend.cli("status", screening.id).stdout
     assert "No stopping verdict" in after
     assert "no log of which records the ranking drew" in " ".join(after.split())
+
+
+@pytest.mark.slow
+def test_a_store_restored_from_an_older_backup_catches_up(
+    backend, label_studio, undisturbed, tmp_path
+):
+    screening = Screening(backend, label_studio.admin)
+    backend.stop()
+    shutil.copytree(backend.data_dir, tmp_path / "backup")
+    backend.start()
+    # These rounds move rank rows in ways that the backup knows nothing of.
+    for task in label_studio.admin.queue(screening.id)[-3:]:
+        mistake = label_studio.admin.decide(task, "Include")
+        run_round_now(backend.engine, screening.key)
+        label_studio.admin.undo(mistake["id"])
+    lose_the_store(backend, restore_from=tmp_path / "backup")
+    screening.decide_all()
+    screening.assert_ends_like(undisturbed)
