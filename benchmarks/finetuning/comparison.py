@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from benchmarks.finetuning import harness
-from benchmarks.finetuning.methods import METHODS
+from benchmarks.finetuning.harness import METHODS
+from benchmarks.ranking.harness import held_out_ranker
 from screeners.adapters.screener import AdapterScreener
 from screeners.adapters.settings import FineTuneSettings
 from screeners.metrics import auc
@@ -23,9 +24,7 @@ def measure(adapters: str, name: str, method: str, seed: int) -> harness.Row:
     if method == EXCLUDE_ALL:
         scores, included = np.zeros(len(test)), np.zeros(len(test), dtype=bool)
     elif method == LEARNER:
-        ranking = harness.active_learner(review).rank(
-            dict(zip(train.tolist(), taught, strict=True))
-        )
+        ranking = held_out_ranker(review).rank(dict(zip(train.tolist(), taught, strict=True)))
         # The others are trained with both kinds weighing the same. This is the matching threshold.
         scores, included = ranking.scores[test], ranking.probabilities[test] > np.mean(taught)
     else:

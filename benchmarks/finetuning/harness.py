@@ -13,33 +13,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.ranking.harness import REVIEWS, ROOT
 from screeners.adapters.settings import CONFIGURATIONS, SHIPPED_ADAPTERS
 from screeners.adapters.tasks.catalogue import read_task
 from screeners.adapters.tasks.recipe import Recipe
-from screeners.interface import Ranker
 from screeners.reviews import Review, load_reviews
 
-ROOT = Path(__file__).parents[2]
-REVIEWS = ROOT.parent / "shared" / "reviews"
-MEASURED_ON = (
-    "Nagtegaal_2019",
-    "Bannach-Brown_2019",
-    "Wallace_2010_COPD",
-    "Cohen_2006_ADHD",
-    "Hamilton_2022",
-    "Kitchenham_2010",
-    "Cochrane_CD015432",
-    "Cochrane_CD011218",
-)
+MEASURED_ON = ("Wallace_2010_COPD", "Cohen_2006_ADHD", "Hamilton_2022", "Cochrane_CD015432")
 TUNED_ON = (
-    "Du_2024_HPV",
     "Ames_2024_back_pain",
     "Cohen_2006_ProtonPumpInhibitors",
+    "Du_2024_HPV",
     "Dalgaard_2022_ratio_qualitative",
     "Cohen_2006_Opioids",
     "Cohen_2006_SkeletalMuscleRelaxants",
 )
 """The default settings were chosen on these, and on none of `MEASURED_ON`."""
+SPARE = ("Nagtegaal_2019", "Bannach-Brown_2019", "Kitchenham_2010", "Cochrane_CD011218")
+"""Held out too, so that a faster machine can add them to `MEASURED_ON`."""
+
+METHODS: dict[str, dict[str, Any]] = {
+    **{f"{name.capitalize()} fusion": {"configuration": name} for name in CONFIGURATIONS},
+    "No knowledge adapters": {"method": "adapter", "configuration": "houlsby"},
+    "Full fine-tuning": {"method": "full"},
+}
 
 Row = dict[str, Any]
 
@@ -66,19 +63,11 @@ def review_named(name: str) -> Review:
     return load_reviews(REVIEWS, [name])[0]
 
 
-def active_learner(review: Review) -> Ranker:
-    """From a screener that has not learnt from this review."""
-    # Imported here, so that the rows without it can run on a bare GPU machine.
-    from benchmarks.ranking.harness import held_out_ranker
-
-    return held_out_ranker(review)
-
-
 def held_out_adapters(work: Path) -> str:
     """The shipped PICO and PubMedQA adapters, and screening ones that saw none of our reviews."""
     folder = work / "adapters"
     if not folder.is_dir():
-        task = read_task("screening", [REVIEWS], without=MEASURED_ON + TUNED_ON)
+        task = read_task("screening", [REVIEWS], without=MEASURED_ON + TUNED_ON + SPARE)
         adapters = [task.train(Recipe(configuration), None) for configuration in CONFIGURATIONS]
         shutil.copytree(SHIPPED_ADAPTERS, folder)
         for adapter in adapters:

@@ -1,6 +1,6 @@
 """Houlsby against Pfeiffer as includes get rarer: where should the default switch?
 
-Each review's training half is thinned to 400 decisions at each ratio that it can supply.
+Each review's training half is thinned to 300 decisions at each ratio.
 """
 
 from functools import partial
@@ -12,9 +12,10 @@ from screeners.adapters.screener import AdapterScreener
 from screeners.adapters.settings import FineTuneSettings
 from screeners.metrics import auc
 
-DECISIONS = 400
-EXCLUDES_PER_INCLUDE = (3, 6, 12, 25, 50)
-SEEDS = (0, 1)
+DECISIONS = 300
+EXCLUDES_PER_INCLUDE = (3, 12, 25, 50)
+REVIEWS = (*harness.TUNED_ON[:3], "Wallace_2010_COPD")
+"""These have enough of both kinds for every ratio."""
 COMPARED = ("houlsby", "pfeiffer")
 
 
@@ -22,24 +23,21 @@ def measure(adapters: str, name: str, configuration: str) -> harness.Row:
     review = harness.review_named(name)
     screener = AdapterScreener(FineTuneSettings(configuration=configuration, adapters=adapters))
     frozen = screener.freeze(review.documents)
-    losses: dict[str, list[float]] = {}
-    for seed in SEEDS:
-        train, test = harness.halves(review, seed)
-        includes, excludes = train[review.labels[train]], train[~review.labels[train]]
-        for ratio in EXCLUDES_PER_INCLUDE:
-            count = round(DECISIONS / (ratio + 1))
-            taught = np.concatenate([includes[:count], excludes[: DECISIONS - count]])
-            if len(taught) == DECISIONS:
-                screener.fit([frozen[p] for p in taught], review.labels[taught].tolist())
-                loss = 1 - auc(review.labels[test], screener.score([frozen[p] for p in test]))
-                losses.setdefault(str(ratio), []).append(loss)
-    return {"losses": {ratio: float(np.mean(values)) for ratio, values in losses.items()}}
+    train, test = harness.halves(review, seed=0)
+    includes, excludes = train[review.labels[train]], train[~review.labels[train]]
+    losses = {}
+    for ratio in EXCLUDES_PER_INCLUDE:
+        count = round(DECISIONS / (ratio + 1))
+        taught = np.concatenate([includes[:count], excludes[: DECISIONS - count]])
+        screener.fit([frozen[p] for p in taught], review.labels[taught].tolist())
+        losses[str(ratio)] = 1 - auc(review.labels[test], screener.score([frozen[p] for p in test]))
+    return {"losses": losses}
 
 
 def cases() -> list[harness.Row]:
     return [
         {"name": name, "configuration": configuration}
-        for name in harness.TUNED_ON + harness.MEASURED_ON
+        for name in REVIEWS
         for configuration in COMPARED
     ]
 
@@ -54,7 +52,7 @@ def main() -> None:
     )
     table = []
     for ratio in map(str, EXCLUDES_PER_INCLUDE):
-        losses = [row["losses"][ratio] for row in rows if ratio in row["losses"]]
+        losses = [row["losses"][ratio] for row in rows]
         houlsby, pfeiffer = np.reshape(losses, (-1, len(COMPARED))).T
         gap = pfeiffer - houlsby
         spread = f"{gap.mean():+.4f} ± {gap.std(ddof=1) / np.sqrt(len(gap)):.4f}"

@@ -13,6 +13,7 @@ import numpy as np
 from torch import Tensor
 
 from benchmarks.finetuning import harness
+from benchmarks.ranking.harness import held_out_ranker
 from screeners.adapters.blending import blended
 from screeners.adapters.finetuning import FineTuned, fine_tune
 from screeners.adapters.promotion import shortfall
@@ -23,8 +24,8 @@ from screeners.metrics import auc, loss
 from screeners.reviews import Review
 from screeners.simulation import labels_as_read
 
-EVERY = 100
-LAST_SHARE = 0.5
+EVERY = 150
+LAST_SHARE = 0.4
 """No fine-tune starts once this share of the pool is read, to keep the run affordable."""
 
 
@@ -44,7 +45,7 @@ class Remembering(AdapterScreener):
 class FineTuningRanker:
     def __init__(self, review: Review, adapters: str) -> None:
         self.review, self.settings = review, FineTuneSettings(adapters=adapters)
-        self.learner = harness.active_learner(review)
+        self.learner = held_out_ranker(review)
         self.screener = cache(partial(Remembering, documents=review.documents))
         self.log: list[harness.Row] = []
         self._tried_at = 0
@@ -82,7 +83,7 @@ def measure(adapters: str, name: str) -> harness.Row:
     review = harness.review_named(name)
     ranker = FineTuningRanker(review, adapters)
     return {
-        "off": loss(labels_as_read(harness.active_learner(review), review.labels)),
+        "off": loss(labels_as_read(held_out_ranker(review), review.labels)),
         "on": loss(labels_as_read(ranker, review.labels)),  # type: ignore[arg-type]
         "versions": ranker.log,
     }

@@ -11,7 +11,7 @@ from itertools import chain, islice
 import torch
 
 from benchmarks.finetuning import harness
-from benchmarks.finetuning.methods import METHODS
+from benchmarks.finetuning.harness import METHODS
 from screeners import load_screener
 from screeners.adapters.finetuning import fine_tune
 from screeners.adapters.screener import AdapterScreener
@@ -21,7 +21,6 @@ from screeners.simulation import replay
 REVIEW = "Wallace_2010_COPD"
 DECISIONS = 500
 FULL = "Full fine-tuning"
-TIMED = ["Houlsby fusion", FULL, "Pfeiffer fusion", "Compacter fusion", "No knowledge adapters"]
 
 
 def measure(method: str) -> harness.Row:
@@ -39,9 +38,9 @@ def measure(method: str) -> harness.Row:
 def main() -> None:
     arguments = harness.parse_arguments(__doc__)
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    cases = [{"method": method} for method in TIMED]
+    cases = [{"method": method} for method in METHODS]
     rows = harness.collect(measure, cases, arguments.work / "speed.jsonl", processes=1)
-    full = rows[TIMED.index(FULL)]["seconds"]
+    full = next(row["seconds"] for row in rows if row["method"] == FULL)
     table = [[r["method"], r["precision"], round(r["seconds"]), r["seconds"] / full] for r in rows]
     harness.print_table(["Method", "Precision", "CPU seconds", "Share of full fine-tuning"], table)
 

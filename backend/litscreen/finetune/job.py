@@ -1,5 +1,6 @@
 """The background job that fine-tunes a screener on a project's decisions."""
 
+import shutil
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +13,7 @@ from litscreen.jobs.lease import RunningJob
 from litscreen.jobs.ledger import request_job
 from litscreen.review.decisions import Choice
 from litscreen.rounds.rank import NO_QUESTION, digest
-from litscreen.store.database import Store
+from litscreen.store.database import Store, StoreError
 from litscreen.store.projects import get_project
 from litscreen.store.tables import ModelVersion, Project
 from litscreen.store.tasks import Pool, load_pool
@@ -79,7 +80,6 @@ def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
     number = max((version.number for version in versions), default=0) + 1
     # What a killed run left in this folder has no row, and is written over.
     folder = Path("versions", key, version_name(number))
-    screener.save(engine.config.data_dir / folder)
     record: dict[str, Any] = {
         **asdict(settings),
         "knowledge": screener.knowledge,
@@ -99,8 +99,14 @@ def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
         folder=folder.as_posix(),
         arrays=pack_scores(pool, result.scores),
     )
-    with store.transaction() as session:
-        session.add(row)
+    try:
+        screener.save(engine.config.data_dir / folder)
+        with store.transaction() as session:
+            session.add(row)
+    except (OSError, StoreError):
+        # On a full disk, these bytes are the ones that the store needs to carry on.
+        shutil.rmtree(engine.config.data_dir / folder, ignore_errors=True)
+        raise
     request_job(store, key, "round")
     use = describe_use(get_project(store, key), list_versions(store, key))
     return f"{version_name(number)} is ready. {result.validation.describe()} {use}"

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from torch import Tensor
 
 from screeners.adapters.backbone import Backbone
@@ -111,8 +112,8 @@ def _decide(votes: NDArray[np.float32]) -> NDArray[np.int64]:
 
 
 def join_words(words: Sequence[re.Match[str]], tags: Sequence[int]) -> Iterator[Span]:
-    """Runs of one tag as spans that begin and end on a letter or digit."""
+    """Runs of one tag as spans that begin and end on a word, and are more than an "and"."""
     for tag, run in groupby(zip(words, tags, strict=True), key=lambda pair: pair[1]):
         solid = [word for word, _ in run if word[0].isalnum()]
-        if tag != NONE and solid:
+        if tag != NONE and any(word[0].lower() not in ENGLISH_STOP_WORDS for word in solid):
             yield Span(solid[0].start(), solid[-1].end(), TAGS[tag])
