@@ -1,7 +1,7 @@
 """The finished reviews, and for each a default screener that has not learnt from it.
 
-Vectors and screeners are kept under build/ranking-benchmarks. Delete its `screeners` folder after
-a change to training.
+Vectors and screeners are kept under build/ranking-benchmarks. After a change to training,
+delete all but its `vectors` folder.
 """
 
 import json
@@ -28,6 +28,7 @@ ROOT = Path(__file__).parents[2]
 REVIEWS = ROOT.parent / "shared" / "reviews"
 WORK = ROOT / "build" / "ranking-benchmarks"
 FOLDS = 5
+UNTUNED_RECIPE = Recipe()
 SHIPPED_RECIPE = Recipe()
 
 
@@ -51,10 +52,10 @@ def encode(encoder: Encoder, documents: Sequence[Document]) -> Vectors:
     return cached_vectors(_store(), encoder, documents)
 
 
-def held_out_screener(review: Review) -> TrainedScreener:
+def held_out_screener(review: Review, recipe: Recipe = SHIPPED_RECIPE) -> TrainedScreener:
     folds = grouped_folds(all_reviews(), FOLDS)
     number = next(n for n, fold in enumerate(folds) if review.name in {r.name for r in fold})
-    screener = _screener_without_fold(number)
+    screener = _screener_without_fold(number, recipe)
     refuse_seen(screener, [review])
     return screener
 
@@ -69,11 +70,11 @@ def _store() -> Store:
 
 
 @cache
-def _screener_without_fold(number: int) -> TrainedScreener:
-    folder = WORK / "screeners" / f"fold{number}"
+def _screener_without_fold(number: int, recipe: Recipe) -> TrainedScreener:
+    folder = WORK / ("screeners" if recipe == SHIPPED_RECIPE else "untuned") / f"fold{number}"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             fold = grouped_folds(all_reviews(), FOLDS)[number]
             others = [review for review in all_reviews() if review not in fold]
-            save_screener(train_screener(others, SHIPPED_RECIPE, encode), folder)
+            save_screener(train_screener(others, recipe, encode), folder)
     return load_screener(str(folder))

@@ -3,10 +3,12 @@
 import re
 from dataclasses import asdict, dataclass
 
-from screeners.features.criteria import split_criteria
+from screeners.features.criteria import keywords, split_criteria
 from screeners.features.pico import pico_of
 from screeners.features.terms import words_of
 from screeners.interface import Question
+
+_BARE_KEYWORDS = 3
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,18 @@ def profile_question(question: Question) -> QuestionProfile:
 def check_question(question: Question) -> list[str]:
     """Lines for the user: what the question holds, then any advice."""
     profile = profile_question(question)
-    return [
-        f"Question: {profile.words} words, reading grade {profile.grade:.0f}. "
+    lines = [
+        f"Question: {profile.words} word{'s' * (profile.words != 1)}, "
+        f"reading grade {profile.grade:.0f}. "
         f"Seems to name: {', '.join(profile.elements) or 'no PICO element'}. "
         f"Exclusions stated: {profile.exclusions or 'none'}."
     ]
+    if len(keywords(" ".join(split_criteria(question).wanted))) <= _BARE_KEYWORDS:
+        lines.append(
+            "Advice: write the whole question, with who is studied and what is done or measured. "
+            "In finished reviews, a few words for the subject gave a worse first ranking."
+        )
+    return lines
 
 
 def _reading_grade(text: str, words: list[str]) -> float:

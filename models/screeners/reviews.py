@@ -75,10 +75,15 @@ def _load_review(folder: Path, name: str, entry: dict[str, Any], read: LabelledR
     if len(files) != 1:
         raise ScreeningError(f"Expected one file named {name}.* in {folder}, found {len(files)}.")
     try:
-        pico = Pico(**entry.get("pico", {}))
-        question = Question(entry.get("question", ""), entry.get("criteria") or "", pico)
-    except (ScreeningError, TypeError, AttributeError) as error:
+        pico = Pico(**{name: text.strip() for name, text in entry.get("pico", {}).items()})
+        question = Question(entry.get("question", ""), (entry.get("criteria") or "").strip(), pico)
+    except ScreeningError as error:
         raise ScreeningError(f"{folder / INDEX}, review {name}: {error}") from error
+    except (TypeError, AttributeError) as error:
+        raise ScreeningError(
+            f"{folder / INDEX}, review {name}: `question` and `criteria` must be texts, and `pico` "
+            "may hold the texts `population`, `intervention`, `comparator` and `outcome`."
+        ) from error
     ids, documents, labels = read(files[0])
     if all(labels) or not any(labels):
         raise ScreeningError(f"{files[0]} needs at least one include and one exclude.")

@@ -52,7 +52,7 @@ class TrainedScreener:
         )
         prior = word_prior = self.word_prior.weights(query, space, features)
         if self.strategy and strategy_scores is not None:
-            column = space.weights(strategy=FORM_SHARE**-0.5)
+            column = space.weights(general=FORM_SHARE**-0.5)
             prior = standardised(column, Spread(), space, features)
             word_prior = word_prior if self.strategy.needs_vectors else prior
         elif self.vector_prior and vectors is not None:

@@ -21,7 +21,10 @@ from screeners.errors import ScreeningError
 
 if TYPE_CHECKING:
     from litscreen.records.record import Record
-    from screeners.interface import Question, Ranker, Screener
+    from screeners.interface import Document, Encoder, Question, Ranker, Ranking, Screener
+
+LONG_WAIT = 2000
+"""With more records than this to encode, `rank` first writes a ranking by words."""
 
 
 @click.command("rank")
@@ -41,8 +44,7 @@ def rank_command(
 
     Decisions that come with the files teach the ranking.
     """
-    from litscreen.records.writing import check_output, write_records
-    from screeners.metrics import best_first
+    from litscreen.records.writing import check_output
     from screeners.question_check import check_question
 
     check_output(output, files)
@@ -55,10 +57,15 @@ def rank_command(
     }
     if labels:
         click.echo(f"Learning from {len(labels):,} decisions in the files.", err=True)
-    ranking = _prepare(screener, question, records).rank(labels)
-    order = best_first(ranking.scores)
-    scores = [{"score": float(f"{chance:.6g}")} for chance in ranking.probabilities[order]]
-    write_records(output, [records[row] for row in order], scores)
+    documents = [record.document for record in records]
+    if screener.encoder and _count_unencoded(screener.encoder, documents) > LONG_WAIT:
+        _write_ranking(output, records, screener.prepare(question, documents, None).rank(labels))
+        click.echo(
+            f"{output} holds a first ranking by words. A better one will replace it when the "
+            "records are encoded; stop with Ctrl-C to keep the first.",
+            err=True,
+        )
+    _write_ranking(output, records, _prepare(screener, question, records).rank(labels))
     click.echo(f"Wrote {len(records):,} records to {output}, likeliest includes first.")
 
 
@@ -95,6 +102,23 @@ def simulate_command(
     write_table(output, ["id", "label", "stop", "title"], rows)
     click.echo(f"Wrote {len(rows):,} records to {output}, in screening order.")
     _show_outcome(read, stop)
+
+
+def _write_ranking(output: Path, records: Sequence["Record"], ranking: "Ranking") -> None:
+    from litscreen.records.writing import write_records
+    from screeners.metrics import best_first
+
+    order = best_first(ranking.scores)
+    scores = [{"score": float(f"{chance:.6g}")} for chance in ranking.probabilities[order]]
+    write_records(output, [records[row] for row in order], scores)
+
+
+def _count_unencoded(encoder: "Encoder", documents: Sequence["Document"]) -> int:
+    from litscreen.store import open_store
+    from litscreen.store.vectors import content_hash, stored_vectors
+
+    hashes = list(set(map(content_hash, documents)))
+    return len(hashes) - len(stored_vectors(open_store(), encoder, hashes))
 
 
 def _taught(record: "Record") -> bool | None:

@@ -18,15 +18,13 @@ from screeners.encoders.delta import Delta, weight_changes
 from screeners.encoders.tokens import DocumentTokenizer
 from screeners.interface import Document, Vectors
 
-Result = TypeVar("Result")
+Text = TypeVar("Text")
 
 
-def on_every_core(
-    work: Callable[[Document], Result], documents: Sequence[Document]
-) -> list[Result]:
+def on_every_core(work: Callable[[Text], Vectors], texts: Sequence[Text]) -> list[Vectors]:
     # joblib's count heeds CPU affinity and container quotas.
     with ThreadPoolExecutor(cpu_count()) as threads:
-        return list(threads.map(work, documents))
+        return list(threads.map(work, texts))
 
 
 class Int8Bert:
@@ -55,7 +53,7 @@ class OnnxRunner:
         self._tokenize = tokenize
 
     def __call__(self, documents: Sequence[Document]) -> Vectors:
-        return np.stack(on_every_core(self._encode, documents))
+        return np.stack(on_every_core(self._encode, self._tokenize(documents)))
 
-    def _encode(self, document: Document) -> Vectors:
-        return self._bert.states(self._tokenize(document)).mean(axis=0)
+    def _encode(self, tokens: list[int]) -> Vectors:
+        return self._bert.states(tokens).mean(axis=0)

@@ -1,8 +1,13 @@
 """Lay a title and an abstract out as one sequence of token ids."""
 
+from collections.abc import Sequence
+
 from tokenizers import Tokenizer
 
 from screeners.interface import Document
+
+Segmented = tuple[list[int], list[int]]
+"""Token ids, and the segment (0 or 1) of each."""
 
 # No token limit reaches further than this, and tokenising the rest would be wasted.
 _CHARACTERS_PER_TOKEN = 10
@@ -15,17 +20,24 @@ class DocumentTokenizer:
         self._opening, self._closing = frame[:-1], frame[-1:]
         self._room = max_tokens - len(frame)
 
-    def __call__(self, document: Document) -> list[int]:
-        return self._opening + self._body(document, self._room) + self._closing
+    def __call__(self, documents: Sequence[Document]) -> list[list[int]]:
+        bodies = self._bodies(documents, self._room)
+        return [self._opening + body + self._closing for body in bodies]
 
-    def pair(self, question: str, document: Document) -> tuple[list[int], list[int]]:
-        """Question, separator and record, with the segment (0 or 1) of each token."""
-        first = self._opening + self._body(Document(question, ""), self._room // 3) + self._closing
-        second = self._body(document, self._room + len(self._opening) - len(first)) + self._closing
-        return first + second, [0] * len(first) + [1] * len(second)
+    def pairs(self, question: str, documents: Sequence[Document]) -> list[Segmented]:
+        """Question, separator and record as one sequence."""
+        (asked,) = self._bodies([Document(question, "")], self._room // 3)
+        first = self._opening + asked + self._closing
+        return [
+            (first + body + self._closing, [0] * len(first) + [1] * (len(body) + 1))
+            for body in self._bodies(documents, self._room - len(asked) - 1)
+        ]
 
-    def _body(self, document: Document, room: int) -> list[int]:
-        text = f"{document.title} {document.abstract}"[: room * _CHARACTERS_PER_TOKEN]
+    def _bodies(self, documents: Sequence[Document], room: int) -> list[list[int]]:
+        limit = room * _CHARACTERS_PER_TOKEN
         # Lone surrogates can come in through JSON, and the tokenizer refuses them.
-        text = text.encode(errors="ignore").decode()
-        return self._tokenizer.encode(text, add_special_tokens=False).ids[:room]
+        texts = [
+            f"{d.title} {d.abstract}"[:limit].encode(errors="ignore").decode() for d in documents
+        ]
+        encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        return [encoding.ids[:room] for encoding in encodings]

@@ -1,14 +1,15 @@
 """Run a model through torch: on a GPU, or when it is no plain BERT."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from screeners.encoders.checkpoint import Checkpoint
 from screeners.encoders.delta import Delta, weight_changes
-from screeners.encoders.tokens import DocumentTokenizer
+from screeners.encoders.tokens import DocumentTokenizer, Segmented
 from screeners.interface import Document, Vectors
 
 
@@ -19,46 +20,69 @@ def padded(sequences: Sequence[Sequence[int]], device: Any) -> tuple[Any, Any]:
     lengths = np.array([len(ids) for ids in sequences])
     mask = np.arange(lengths.max()) < lengths[:, None]
     tokens = np.zeros(mask.shape, dtype=np.int64)
-    tokens[mask] = np.concatenate(sequences)
+    tokens[mask] = np.fromiter(chain.from_iterable(sequences), np.int64)
     return torch.from_numpy(tokens).to(device), torch.from_numpy(mask).to(device)
 
 
-@contextmanager
-def fast_arithmetic(device: str) -> Iterator[None]:
-    """Half precision on a GPU. cuDNN's attention is left out: it compiles anew for each length."""
-    import torch
+def padded_pairs(pairs: Sequence[Segmented], device: str) -> tuple[Any, Any, Any]:
+    """Token ids, mask and segments, in the order that a BERT takes them."""
+    sequences, segments = zip(*pairs, strict=True)
+    return *padded(sequences, device), padded(segments, device)[0]
+
+
+def steady_attention() -> AbstractContextManager[None]:
+    """Leaves out cuDNN's attention, which compiles anew for each length of batch."""
     from torch.nn.attention import SDPBackend, sdpa_kernel
 
-    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
+
+
+def training_precision(device: str) -> Any:
+    import torch
+
     halved = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    with sdpa_kernel(kernels), torch.autocast(device, torch.bfloat16, enabled=halved):
-        yield
+    return torch.bfloat16 if halved else torch.float32
 
 
-def mean_states(model: Any, tokens: Any, mask: Any) -> Any:
-    states = model(input_ids=tokens, attention_mask=mask).last_hidden_state
-    return (states.float() * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+def for_inference(model: Any, device: str) -> Any:
+    model.eval().requires_grad_(False)
+    return model if device == "cpu" else model.half().to(device)
+
+
+def mean_states(states: Any, mask: Any) -> Any:
+    shares = (mask / mask.sum(dim=1, keepdim=True)).to(states.dtype)
+    return (shares[:, None] @ states)[:, 0].float()
+
+
+def in_batches(run: Callable[[list[int]], Any], lengths: Sequence[int], device: str) -> Vectors:
+    """`run` takes positions and gives a row for each. Like lengths go together, to save padding."""
+    size = 16 if device == "cpu" else 256
+    order = np.argsort(lengths).tolist()
+    with steady_attention():
+        parts = [run(order[start : start + size]) for start in range(0, len(order), size)]
+    return np.concatenate([part.float().cpu().numpy() for part in parts])[np.argsort(order)]
 
 
 class TorchRunner:
     def __init__(
         self, checkpoint: Checkpoint, delta: Delta, tokenize: DocumentTokenizer, device: str
     ) -> None:
-        model = checkpoint.from_transformers("AutoModel").float().eval().requires_grad_(False)
+        model = checkpoint.from_transformers("AutoModel").float().requires_grad_(False)
         for name, change in weight_changes(delta):
             weight = model.get_parameter(name)
             weight += weight.new_tensor(change)
-        self._model = model.to(device)
+        self._model = for_inference(model, device)
         self._device = device
-        self._batch = 16 if device == "cpu" else 256
         self._tokenize = tokenize
 
     def __call__(self, documents: Sequence[Document]) -> Vectors:
-        sequences = [self._tokenize(document) for document in documents]
-        by_length = np.argsort([len(ids) for ids in sequences])
-        means = []
-        for start in range(0, len(sequences), self._batch):
-            batch = [sequences[row] for row in by_length[start : start + self._batch]]
-            with fast_arithmetic(self._device):
-                means.append(mean_states(self._model, *padded(batch, self._device)).cpu().numpy())
-        return np.concatenate(means)[np.argsort(by_length)]
+        sequences = self._tokenize(documents)
+
+        def run(rows: list[int]) -> Any:
+            tokens, mask = padded([sequences[row] for row in rows], self._device)
+            states = self._model(input_ids=tokens, attention_mask=mask).last_hidden_state
+            return mean_states(states, mask)
+
+        return in_batches(run, list(map(len, sequences)), self._device)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
+from itertools import chain
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -16,25 +18,28 @@ _PHRASING = (
 )
 _PHRASING_STEMS = frozenset(stems_of(_PHRASING.split()))
 
-_CLAUSE_BREAK = re.compile(
+_pattern = partial(re.compile, flags=re.IGNORECASE)
+_CLAUSE_BREAK = _pattern(
     r"(?<=[.?!;])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+"
-    r"|\b(?=(?:excluding|except|but not|(?:and|but) (?:we )?exclude[ds]?)\b)"
-    r"|(?<=,) (?=exclu(?:de|sions?)\b)",
-    re.IGNORECASE,
+    r"|(?<!\bfor )(?<!\b(?:in|of|at|by) )\b(?=excluding\b)"
+    r"|\b(?=(?:except|but not|(?:and|but) (?:we )?exclude[ds]?)\b)"
+    r"|(?<=,) (?=exclu(?:de|sions?)\b)"
 )
-_RULES_OUT = re.compile(
+_RULES_OUT = _pattern(
     r"\b(?:exclud\w+|exclusions?|ineligible|except|but not"
-    r"|not (?:be )?(?:eligible|included?|considered|allowed))\b|^\W*no\b(?!.*(?:restrict|limit))",
-    re.IGNORECASE,
+    r"|not (?:be )?(?:eligible|included?|considered|allowed))\b"
 )
-_ASKS_FOR = re.compile(r"\b(?:includ(?:e|es|ed)|inclusions?|eligible|eligibility)\b", re.IGNORECASE)
-_HEADING = re.compile(
-    r"^\W*(?:(?:in|ex)clu\w+(?: criteria)?\W*(?:\(.*\))?|[^.]*:)\W*$", re.IGNORECASE
+_OPENS_WITH_NO = _pattern(r"^\W*no\b")
+_RULES_NOTHING_OUT = _pattern(
+    r"\bnot (?:be )?exclud|^\W*no\b.*(?:restrict|limit|exclu)|\b(?:no|any) exclusion"
 )
-_BOTH = re.compile(r"inclusion(?: and | or | ?/ ?)exclusion", re.IGNORECASE)
-_LABEL = re.compile(r"^\W*(?:in|ex)clu\w+(?: criteria)?\s*:", re.IGNORECASE)
+_ASKS_FOR = _pattern(r"\b(?:includ(?:e|es|ed)|inclusions?|eligible|eligibility)\b")
+_HEADING = _pattern(r"\W*(?:in|ex)clu\w+(?: criteria)?\W*(?:\(.*\))?|[^.]*:\W*")
+_LONGEST_HEADING = 200
+_BOTH = _pattern(r"inclusion(?: and | or | ?/ ?)exclusion")
+_LABEL = _pattern(r"\W*(?:in|ex)clu\w+(?: criteria)?\s*:")
 # "Exclude studies not in adults" rules out nothing that a record could match.
-_NEGATED = re.compile(r"\b(?:not|no|non|without|other than|outside|lack\w*)\b[^,;]*", re.IGNORECASE)
+_NEGATED = _pattern(r"\b(?:not|no|non|without|other than|outside|lack\w*)\b[^,;]*")
 
 
 @dataclass(frozen=True)
@@ -46,31 +51,40 @@ class Criteria:
 
 def split_criteria(question: Question) -> Criteria:
     wanted, unwanted = [], []
-    for text in (question.text, question.criteria):
-        for clause, rules_out in _clauses(text):
-            if rules_out:
-                unwanted.append(_NEGATED.sub("", _RULES_OUT.sub("", clause)))
-            else:
-                wanted.append(clause)
-    pico = question.pico
-    wanted += [pico.population, pico.intervention, pico.comparator, pico.outcome]
+    for clause, rules_out in chain(_asked(question.text), _stated(question.criteria)):
+        if rules_out:
+            unwanted.append(_NEGATED.sub("", _RULES_OUT.sub("", clause)))
+        else:
+            wanted.append(clause)
+    wanted += astuple(question.pico)
     return Criteria(
         tuple(clause.strip() for clause in wanted if keywords(clause)) or (question.text,),
         tuple(clause.strip() for clause in unwanted if keywords(clause)),
     )
 
 
-def _clauses(text: str) -> Iterator[tuple[str, bool]]:
+def _asked(text: str) -> Iterator[tuple[str, bool]]:
+    """A question may be about exclusion, so only a later clause that opens with it counts."""
+    for number, clause in enumerate(_CLAUSE_BREAK.split(text)):
+        opening = " ".join(clause.split()[:3])
+        yield clause, number > 0 and bool(_RULES_OUT.search(opening))
+
+
+def _stated(criteria: str) -> Iterator[tuple[str, bool]]:
     under_exclusions = False
-    for line in _BOTH.sub("eligibility", text).splitlines():
-        if _HEADING.match(line):
-            under_exclusions = bool(_RULES_OUT.search(line)) and not _ASKS_FOR.search(line)
+    for line in _BOTH.sub("eligibility", criteria).splitlines():
+        if len(line) <= _LONGEST_HEADING and _HEADING.fullmatch(line):
+            under_exclusions = bool(_RULES_OUT.search(line))
             continue
         for clause in _CLAUSE_BREAK.split(line):
-            rules_out = bool(_RULES_OUT.search(clause))
             if _LABEL.match(clause):
-                under_exclusions = rules_out
-            yield clause, rules_out or (under_exclusions and not _ASKS_FOR.search(clause))
+                under_exclusions = bool(_RULES_OUT.search(clause))
+            if _RULES_NOTHING_OUT.search(clause):
+                continue
+            if _RULES_OUT.search(clause) or (under_exclusions and not _ASKS_FOR.search(clause)):
+                yield clause, True
+            else:
+                yield _OPENS_WITH_NO.sub("", clause), bool(_OPENS_WITH_NO.match(clause))
 
 
 def keywords(text: str) -> list[str]:

@@ -13,7 +13,7 @@ _LABELS = {
     "outcome": "outcomes?",
 }
 _LABELLED = re.compile(
-    r"^\W*(?:types? of )?(?:"
+    r"^[^\w\n]*(?:types? of )?(?:"
     + "|".join(f"(?P<{element}>{labels})" for element, labels in _LABELS.items())
     + r")\s*[:.]\s*(?P<text>.+)$",
     re.IGNORECASE | re.MULTILINE,

@@ -21,18 +21,18 @@ from screeners.features.terms import (
 from screeners.interface import Document, Scores, Vectors
 
 # Each block's share of the variance between records: how readily the learner turns to it.
-TERM_SHARES = np.array([0.3, 0.6, 0.2, 0.7], np.float32)
-"""In the order of `Kind`."""
-TRAIT_SHARE = 0.2
-VECTOR_SHARE = 0.5
-FORM_SHARE = 0.01
-BIAS_SHARE = 0.1
+TERM_SHARES = {Kind.WORD: 1.0, Kind.PAIR: 0.6, Kind.TITLE: 0.2, Kind.STEM: 0.3}
+TRAIT_SHARE = 0.16
+VECTOR_SHARE = 0.45
+FORM_SHARE = 0.02
+BIAS_SHARE = 0.01
 
 STORED_WEIGHT = 10
 """Stored statistics count as this many records of the pool, so they matter in tiny pools only."""
 _KEEP_RARE_TERMS_UP_TO = 1000
 _SHORTEST_ABSTRACT = 50
-FORM = ("bias", "no_abstract", "abstract_length", "title_length", "strategy")
+FORM = ("bias", "no_abstract", "abstract_length", "title_length", "general")
+"""The last is a general-purpose score, for those that are not linear in the other features."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,12 @@ class Features:
     def __matmul__(self, weights: Floats) -> Floats:
         width = self.terms.shape[1]
         return self.terms @ weights[:width] + self.dense @ weights[width:]
+
+    def up_to_term(self, column: int) -> "Features":
+        """The same shape, with the term columns from this one on left empty."""
+        terms = self.terms[:, :column]
+        terms.resize(self.terms.shape)
+        return Features(terms, self.dense)
 
     def weighted_sum(self, amounts: NDArray[np.floating]) -> Floats:
         amounts = amounts.astype(np.float32)
@@ -99,6 +105,7 @@ class Space:
         # A term of one record links it to no other. A small pool may still grow, though.
         kept = totals >= (1 if len(documents) <= _KEEP_RARE_TERMS_UP_TO else 2)
         kept[places[len(counts) :]] = True
+        kept &= kinds_of(keys) != Kind.GLUE
         traits = np.concatenate([experience.traits(chunk) for chunk in chunks])
         trait_means = blended_mean(traits, experience.trait_means)
         variance = blended_mean(((traits - trait_means) ** 2).sum(1), experience.trait_variance)
@@ -132,8 +139,10 @@ class Space:
     @cached_property
     def blocks(self) -> dict[str, slice]:
         """Where each kind of feature lies in a vector of weights."""
-        ends = np.searchsorted(self.keys, [(kind + 1) << HASH_BITS for kind in Kind]).tolist()
-        names = [*(kind.name.lower() for kind in Kind), *FORM, "traits", "vector"]
+        ends = np.searchsorted(
+            self.keys, [(kind + 1) << HASH_BITS for kind in TERM_SHARES]
+        ).tolist()
+        names = [*(kind.name.lower() for kind in TERM_SHARES), *FORM, "traits", "vector"]
         for width in [1] * len(FORM) + [len(self.trait_means), len(self.vector_mean)]:
             ends.append(ends[-1] + width)
         return dict(zip(names, map(slice, [0, *ends], ends), strict=False))
@@ -184,7 +193,7 @@ class Space:
         strengths = chunk.strengths
         values = strengths.data * np.repeat(self.rarity(chunk.keys), chunk.document_counts)
         ends = strengths.indptr[np.searchsorted(kinds_of(chunk.keys), range(len(Kind) + 1))]
-        for share, start, end in zip(TERM_SHARES, ends, ends[1:], strict=False):
+        for share, start, end in zip(TERM_SHARES.values(), ends, ends[1:], strict=False):
             rows = strengths.indices[start:end]
             squares = np.bincount(rows, values[start:end] ** 2)
             values[start:end] *= np.sqrt(share / np.maximum(squares, 1e-9), dtype=np.float32)[rows]

@@ -16,6 +16,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from screeners.interface import Document
 
@@ -23,6 +24,7 @@ Keys = NDArray[np.int32]
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 WORD = re.compile(r"[^\W_\u3040-\u9fff]+|[\u3040-\u9fff]")
+_ASCII_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 MAX_CHARACTERS = 10_000
 """Of a title or an abstract. Longer ones are full texts or whole conference programmes."""
 HASH_BITS = 22
@@ -32,14 +34,20 @@ _CHUNK = 4096
 class Kind(IntEnum):
     """The top bits of a key."""
 
-    STEM = 0
+    WORD = 0
     PAIR = 1
+    """Two neighbouring stems."""
     TITLE = 2
-    WORD = 3
+    """A stem of the title."""
+    STEM = 3
+    GLUE = 4
+    """A stop word, or a pair with one. These tell a record's style and not its topic."""
 
 
 def words_of(text: str) -> list[str]:
-    return WORD.findall(text[:MAX_CHARACTERS].lower())
+    text = text[:MAX_CHARACTERS].lower()
+    # The same words either way, and most texts take the way that is three times as fast.
+    return text.translate(_ASCII_BREAKS).split() if text.isascii() else WORD.findall(text)
 
 
 def stems_of(words: Sequence[str]) -> list[str]:
@@ -48,17 +56,14 @@ def stems_of(words: Sequence[str]) -> list[str]:
 
 
 def hashes_of(words: Sequence[str]) -> NDArray[np.uint32]:
-    return np.fromiter((zlib.crc32(word.encode()) for word in words), np.uint32, len(words))
+    return np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint32, len(words))
 
 
-def keys_of(kind: Kind, hashes: NDArray[np.uint32]) -> Keys:
+def _keys(kind: Kind, hashes: NDArray[np.uint32], glue: NDArray[np.bool_]) -> Keys:
     spread = (hashes * np.uint32(0x9E3779B1)) >> np.uint32(32 - HASH_BITS)
-    return spread.astype(np.int32) | np.int32(kind << HASH_BITS)
-
-
-def pair_keys(stem_hashes: NDArray[np.uint32]) -> Keys:
-    """One key for each stem and the next."""
-    return keys_of(Kind.PAIR, stem_hashes[:-1] * np.uint32(0x85EBCA6B) + stem_hashes[1:])
+    return (
+        spread.astype(np.int32) | np.where(glue, np.int32(Kind.GLUE), np.int32(kind)) << HASH_BITS
+    )
 
 
 def kinds_of(keys: Keys) -> Keys:
@@ -91,7 +96,21 @@ def count_in_chunks(documents: Sequence[Document]) -> list[TermCounts]:
     return [count_terms(documents[start : start + _CHUNK]) for start in starts]
 
 
-def count_terms(documents: Sequence[Document]) -> TermCounts:
+@dataclass(frozen=True)
+class Occurrences:
+    """Every term of some documents, in the order of their words."""
+
+    vocabulary: list[str]
+    words: NDArray[np.int32]
+    """The words of all titles and abstracts in a row, as places in the vocabulary."""
+    rows: NDArray[np.int32]
+    """The document of each word."""
+    keys: Keys
+    starts: NDArray[np.intp]
+    """The word at which each key's term starts."""
+
+
+def find_terms(documents: Sequence[Document]) -> Occurrences:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     tokens: list[int] = []
     lengths = []
@@ -100,19 +119,30 @@ def count_terms(documents: Sequence[Document]) -> TermCounts:
             words = words_of(text)
             tokens.extend(map(numbers.__getitem__, words))
             lengths.append(len(words))
-    vocabulary = list(numbers)
-    token_numbers = np.array(tokens, dtype=np.int32)
-    stems = hashes_of(stems_of(vocabulary))[token_numbers]
+    vocabulary, numbered = list(numbers), np.array(tokens, dtype=np.int32)
+    stems = hashes_of(stems_of(vocabulary))[numbered]
+    glue = np.fromiter(map(ENGLISH_STOP_WORDS.__contains__, vocabulary), bool)[numbered]
     field = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    row, in_title, same_field = field // 2, field % 2 == 0, field[:-1] == field[1:]
+    pair_hashes = stems[:-1] * np.uint32(0x85EBCA6B) + stems[1:]
     parts = [
-        (keys_of(Kind.STEM, stems), row),
-        (pair_keys(stems)[same_field], row[:-1][same_field]),
-        (keys_of(Kind.TITLE, stems[in_title]), row[in_title]),
-        (keys_of(Kind.WORD, hashes_of(vocabulary))[token_numbers], row),
+        (_keys(Kind.WORD, hashes_of(vocabulary)[numbered], glue), np.ones_like(glue)),
+        (_keys(Kind.PAIR, pair_hashes, glue[:-1] | glue[1:]), field[:-1] == field[1:]),
+        (_keys(Kind.TITLE, stems, glue), ~glue & (field % 2 == 0)),
+        (_keys(Kind.STEM, stems, glue), ~glue),
     ]
+    return Occurrences(
+        vocabulary,
+        numbered,
+        field // 2,
+        np.concatenate([keys[counted] for keys, counted in parts]),
+        np.concatenate([np.flatnonzero(counted) for _, counted in parts]),
+    )
+
+
+def count_terms(documents: Sequence[Document]) -> TermCounts:
+    found = find_terms(documents)
     # With the key above the row in one number, a single sort yields the matrix by columns.
-    cells = np.concatenate([keys.astype(np.int64) << 32 | rows for keys, rows in parts])
+    cells = found.keys.astype(np.int64) << 32 | found.rows[found.starts]
     cells, counts = np.unique(cells, return_counts=True)
     cell_keys = (cells >> 32).astype(np.int32)
     starts = np.flatnonzero(np.diff(cell_keys, prepend=-1))

@@ -1,17 +1,23 @@
 """The cross-encoder strategy: a fine-tuned BERT reads question and record as one sequence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from screeners.encoders.onnx_runner import Int8Bert, on_every_core
-from screeners.encoders.tokens import DocumentTokenizer
+from screeners.encoders.text_encoder import best_device
+from screeners.encoders.tokens import DocumentTokenizer, Segmented
+from screeners.encoders.torch_runner import for_inference, in_batches, padded_pairs
 from screeners.general.strategy import Arrays, normalised, text_as_array
 from screeners.interface import Document, Encoder, Question, Scores, Vectors
+
+FirstStates = Callable[[list[Segmented]], Vectors]
+
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -35,17 +41,20 @@ class CrossEncoder:
         return DocumentTokenizer(Tokenizer.from_str(self.tokenizer_json), self.max_tokens)
 
     @cached_property
-    def _bert(self) -> Int8Bert:
+    def _first_states(self) -> FirstStates:
         weights = {name: array.astype(np.float32) for name, array in self.weights.items()}
-        return Int8Bert(weights, self.config)
+        if (device := best_device()) == "cpu":
+            return _in_int8(weights, self.config)
+        return _in_torch(weights, self.config, device)
 
     def logits(self, question: Question, documents: Sequence[Document]) -> Scores:
-        if not documents:
-            return np.empty(0)
-        first = partial(_first_state, self._bert, self._tokenize, question.text)
-        states, weights = np.stack(on_every_core(first, documents)), self.weights
-        pooled = np.tanh(states @ weights["pooler.dense.weight"].T + weights["pooler.dense.bias"])
-        return pooled @ weights["classifier.weight"][0].astype(np.float64)
+        logits, weights = np.empty(len(documents)), self.weights
+        for start in range(0, len(documents), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            states = self._first_states(self._tokenize.pairs(question.text, documents[rows]))
+            pooled = states @ weights["pooler.dense.weight"].T + weights["pooler.dense.bias"]
+            logits[rows] = np.tanh(pooled) @ weights["classifier.weight"][0]
+        return logits
 
     def scores(
         self,
@@ -74,7 +83,23 @@ class CrossEncoder:
         )
 
 
-def _first_state(
-    bert: Int8Bert, tokenize: DocumentTokenizer, question: str, document: Document
-) -> Vectors:
-    return bert.states(*tokenize.pair(question, document))[0].copy()
+def _in_int8(weights: Arrays, config: dict[str, Any]) -> FirstStates:
+    bert = Int8Bert(weights, config)
+    return lambda pairs: np.stack(on_every_core(lambda pair: bert.states(*pair)[0].copy(), pairs))
+
+
+def _in_torch(weights: Arrays, config: dict[str, Any], device: str) -> FirstStates:
+    import torch
+    from transformers import BertConfig, BertModel
+
+    bert = BertModel(BertConfig(**config))
+    bert.load_state_dict({name: torch.from_numpy(weights[name]) for name in bert.state_dict()})
+    bert = for_inference(bert, device)
+
+    def first_states(pairs: list[Segmented]) -> Vectors:
+        def run(rows: list[int]) -> Any:
+            return bert(*padded_pairs([pairs[row] for row in rows], device))[0][:, 0].clone()
+
+        return in_batches(run, [len(tokens) for tokens, _ in pairs], device)
+
+    return first_states

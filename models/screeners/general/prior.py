@@ -44,8 +44,9 @@ class Prior:
     feedback: Mix
 
     def weights(self, query: Query, space: Space, features: Features) -> Floats:
-        first = self.first.apply(first_probes(query, space, features), space, features)
-        return self.feedback.apply(feedback_probes(first, space, features), space, features)
+        probes = first_probes(query, space, features)
+        first = self.first.apply(probes, space, features)
+        return self.feedback.apply(feedback_probes(first, probes, space, features), space, features)
 
 
 def standardised(

@@ -11,15 +11,12 @@ from screeners.features.space import Space
 from screeners.features.terms import (
     MAX_CHARACTERS,
     WORD,
-    Keys,
     Kind,
     count_terms,
-    hashes_of,
-    keys_of,
+    find_terms,
+    kinds_of,
     look_up,
-    pair_keys,
     stems_of,
-    words_of,
 )
 from screeners.interface import Document, Explanation, Span
 
@@ -67,27 +64,18 @@ class Explainer:
         return pulls, dict(pair for pair, _ in reversed(seen.most_common()))
 
     def _word_pulls(self, document: Document) -> Iterable[tuple[str, str, float]]:
-        title = words_of(document.title)
-        words = title + words_of(document.abstract)
-        stems = stems_of(words)
-        hashes = hashes_of(stems)
-        keys, term_pulls = self._term_pulls(document)
+        found = find_terms([document])
+        _, terms, repeats = np.unique(found.keys, return_inverse=True, return_counts=True)
+        shares = (self._term_pulls(document) / repeats)[terms]
+        pairs = kinds_of(found.keys) == Kind.PAIR
+        shares[pairs] /= 2
+        pulls = np.zeros(len(found.vocabulary))
+        np.add.at(pulls, found.words[found.starts], shares)
+        np.add.at(pulls, found.words[found.starts[pairs] + 1], shares[pairs])
+        return zip(found.vocabulary, stems_of(found.vocabulary), pulls.tolist(), strict=True)
 
-        def shared_out(occurrences: Keys) -> Floats:
-            found, places = look_up(occurrences, keys)
-            pulls = np.zeros(len(occurrences), np.float32)
-            pulls[found] = term_pulls[places] / np.bincount(places)[places]
-            return pulls
-
-        pulls = shared_out(keys_of(Kind.STEM, hashes))
-        pulls += shared_out(keys_of(Kind.WORD, hashes_of(words)))
-        pulls[: len(title)] += shared_out(keys_of(Kind.TITLE, hashes[: len(title)]))
-        halves = shared_out(pair_keys(hashes)) / 2
-        pulls[:-1] += halves
-        pulls[1:] += halves
-        return zip(words, stems, pulls.tolist(), strict=True)
-
-    def _term_pulls(self, document: Document) -> tuple[Keys, Floats]:
+    def _term_pulls(self, document: Document) -> Floats:
+        """In the order of the keys."""
         space, experience = self._space, self._space.experience
         counts = count_terms([document])
         pulls = np.zeros(len(counts.keys), np.float32)
@@ -98,7 +86,7 @@ class Explainer:
         pulls[look_up(counts.keys, experience.keys)[0]] += common.data * (
             experience.term_models[places] @ by_trait
         )
-        return counts.keys, pulls
+        return pulls
 
 
 def _is_telling(word: str) -> bool:

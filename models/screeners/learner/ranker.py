@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from screeners.features.experience import Floats
-from screeners.features.space import Features, Space
+from screeners.features.space import FORM, FORM_SHARE, Features, Space
 from screeners.interface import Document, Explanation, Labels, Question, Ranking
-from screeners.learner.calibration import Calibration, calibrate
+from screeners.learner.calibration import chances
 from screeners.learner.explain import Explainer
-from screeners.learner.ridge import fit_ridge
+from screeners.learner.logistic import Outline, fit_logistic
 from screeners.learner.scorer import LinearScorer, StrategyScores
 from screeners.metrics import best_first
 
-# An include is 1 and an exclude 0. Before any decision the pool lies around the level.
-PRIOR_LEVEL = 0.2
-PRIOR_SPREAD = 0.1
-INCLUDE_NOISE = 0.7
-EXCLUDE_NOISE = 1.5
+# Scores are log-odds. Before any decision they lie around the level, with this spread.
+PRIOR_LEVEL = -2.5
+PRIOR_SPREAD = 1.05
+WEIGHT_VARIANCE = 6.0
+"""How far decisions may move the weights."""
 
 _SCORER_TERMS = 30_000
 _RECORDS_FOR_TERMS = 40
@@ -27,12 +27,12 @@ _RECORDS_FOR_TERMS = 40
 @dataclass(frozen=True)
 class _Round:
     learnt: Floats
-    calibration: Calibration
+    decisions: int
     ranking: Ranking
 
 
 class ActiveLearner:
-    """Ridge regression on what the general-purpose score leaves unexplained."""
+    """Logistic regression on what the general-purpose score leaves unexplained."""
 
     def __init__(
         self,
@@ -48,10 +48,14 @@ class ActiveLearner:
         self._question = question
         self._documents = documents
         self._space = space
-        self._features = features
-        self._prior = space.constant(PRIOR_LEVEL) + PRIOR_SPREAD * prior
-        self._word_prior = space.constant(PRIOR_LEVEL) + PRIOR_SPREAD * word_prior
-        self._prior_scores = features @ self._prior
+        general = features @ prior
+        # As a feature too, so that decisions can show how far to trust it in this review.
+        features.dense[:, FORM.index("general")] = FORM_SHARE**0.5 * general
+        # Stems match a question best. For learning, words and pairs do as well without them.
+        self._features = features.up_to_term(space.blocks["stem"].start)
+        self._outline = Outline.of(self._features)
+        self._prior, self._word_prior = prior, word_prior
+        self._prior_scores = PRIOR_LEVEL + PRIOR_SPREAD * general
         self._strategy_scores = strategy_scores
         self._latest = self._refit({})
 
@@ -65,19 +69,19 @@ class ActiveLearner:
         rows.sort()
         learnt, scores = self._space.weights(), self._prior_scores.astype(np.float64)
         if len(rows):
-            noise = np.where(included, INCLUDE_NOISE, EXCLUDE_NOISE).astype(np.float32)
-            fit = fit_ridge(self._features[rows], included - self._prior_scores[rows], noise)
+            start = self._prior_scores[rows]
+            fit = fit_logistic(
+                self._features[rows], self._outline[rows], included, start, WEIGHT_VARIANCE
+            )
             learnt = fit.weights
             scores += self._features @ learnt
-            # A decided record scores as it would had it not been decided, so that the
-            # calibration is honest and doubtful decisions stand out.
+            # A decided record scores as if it were still open, so doubtful decisions stand out.
             scores[rows] -= fit.own_pull
-        calibration = calibrate(scores[rows], included)
-        return _Round(learnt, calibration, Ranking(scores, calibration(scores)))
+        return _Round(learnt, len(rows), Ranking(scores, chances(scores, len(rows))))
 
     def scorer(self) -> LinearScorer:
         space, latest = self._space, self._latest
-        weights, word_weights = self._prior + latest.learnt, self._word_weights(latest)
+        weights, word_weights = self._on_top_of(self._prior, latest), self._word_weights(latest)
         term_count = len(space.keys)
         columns = np.arange(term_count)
         if term_count > _SCORER_TERMS:
@@ -90,7 +94,7 @@ class ActiveLearner:
             space.narrowed(columns),
             weights[kept],
             word_weights[kept],
-            latest.calibration,
+            latest.decisions,
             self._strategy_scores,
         )
 
@@ -105,4 +109,10 @@ class ActiveLearner:
 
     def _word_weights(self, latest: _Round) -> Floats:
         # The vectors are centred, so leaving them out keeps the scores' level.
-        return self._word_prior + latest.learnt - self._space.only("vector", latest.learnt)
+        return self._on_top_of(self._word_prior, latest) - self._space.only("vector", latest.learnt)
+
+    def _on_top_of(self, prior: Floats, latest: _Round) -> Floats:
+        """The whole model as weights that apply to any record's features."""
+        trust = self._space.only("general", latest.learnt)
+        spread = PRIOR_SPREAD + FORM_SHARE**0.5 * float(trust.sum())
+        return self._space.constant(PRIOR_LEVEL) + spread * prior + latest.learnt - trust

@@ -10,7 +10,7 @@ from safetensors.numpy import load, save
 from screeners.features.experience import Experience, Floats
 from screeners.features.space import Space
 from screeners.interface import Document, Explanation, Pico, Question, Scores, Vectors
-from screeners.learner.calibration import Calibration
+from screeners.learner.calibration import chances
 from screeners.learner.explain import Explainer
 
 StrategyScores = Callable[[Question, Sequence[Document], Vectors | None], Scores | None]
@@ -23,7 +23,7 @@ class LinearScorer:
     weights: Floats
     word_weights: Floats
     """For records that come without vectors."""
-    calibration: Calibration
+    decisions: int
     strategy_scores: StrategyScores
 
     def probabilities(self, documents: Sequence[Document], vectors: Vectors | None) -> Scores:
@@ -32,7 +32,7 @@ class LinearScorer:
         strategy = self.strategy_scores(self.question, documents, vectors)
         features = self.space.features(documents, vectors, strategy)
         scores = features @ (self.word_weights if vectors is None else self.weights)
-        return self.calibration(scores.astype(np.float64))
+        return chances(scores.astype(np.float64), self.decisions)
 
     def explain(self, document: Document) -> Explanation:
         return Explainer(self.space, self.word_weights).record(document)
@@ -41,7 +41,7 @@ class LinearScorer:
         space = self.space
         settings = {
             "question": asdict(self.question),
-            "calibration": asdict(self.calibration),
+            "decisions": self.decisions,
             "size": space.size,
             "trait_scale": space.trait_scale,
         }
@@ -78,6 +78,6 @@ class LinearScorer:
             space,
             arrays["weights"],
             arrays["word_weights"],
-            Calibration(**settings["calibration"]),
+            settings["decisions"],
             strategy_scores,
         )

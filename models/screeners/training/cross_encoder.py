@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from screeners.encoders.checkpoint import Checkpoint, bare_name, find_checkpoint
 from screeners.encoders.text_encoder import MAX_TOKENS, best_device
-from screeners.encoders.tokens import DocumentTokenizer
-from screeners.encoders.torch_runner import fast_arithmetic, padded
+from screeners.encoders.tokens import DocumentTokenizer, Segmented
+from screeners.encoders.torch_runner import padded_pairs, steady_attention, training_precision
 from screeners.errors import ScreeningError
 from screeners.general.cross_encoder import CrossEncoder
 from screeners.general.strategy import Arrays, quantiles_of
@@ -24,10 +24,10 @@ LEAST_AUC = 0.6
 _INCLUDES, _EXCLUDES = 200, 400
 _KEPT_BACK = 10
 """One record in so many."""
-_PAIRS_A_STEP = 16
+_PAIRS_A_STEP = 24
 
-Pair = tuple[tuple[list[int], list[int]], tuple[list[int], list[int]]]
-"""An include and an exclude of one review, each as tokens and segments."""
+Pair = tuple[Segmented, Segmented]
+"""An include and an exclude of one review."""
 
 
 def train_cross_encoder(
@@ -75,7 +75,7 @@ def _split(sample: Review) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 def _pairs(sample: Review, rows: NDArray[np.intp], tokenize: DocumentTokenizer) -> list[Pair]:
     """Every record once, and those of the rarer kind as often as it takes."""
     includes, excludes = (
-        [tokenize.pair(sample.question.text, sample.documents[row]) for row in rows[kind]]
+        tokenize.pairs(sample.question.text, [sample.documents[row] for row in rows[kind]])
         for kind in (sample.labels[rows], ~sample.labels[rows])
     )
     count = max(len(includes), len(excludes))
@@ -90,7 +90,8 @@ def _fine_tune(
     torch.manual_seed(0)
     device = best_device()
     model = checkpoint.from_transformers("AutoModelForSequenceClassification", num_labels=1)
-    model.to(device).train()
+    model.float().to(device).train()
+    halved = training_precision(device) == torch.bfloat16
     random = np.random.default_rng(0)
     order = np.concatenate([random.permutation(len(pairs)) for _ in range(recipe.epochs)])
     batches = np.array_split(order, max(1, len(order) // _PAIRS_A_STEP))
@@ -99,10 +100,9 @@ def _fine_tune(
         optimiser, lambda step: min(10 * (step + 1) / len(batches), 1 - step / len(batches))
     )
     for step, batch in enumerate(batches, 1):
-        sequences, segments = zip(*(side for row in batch for side in pairs[row]), strict=True)
-        tokens, mask = padded(sequences, device)
-        with fast_arithmetic(device):
-            logits = model(tokens, mask, padded(segments, device)[0]).logits.float().view(-1, 2)
+        inputs = padded_pairs([side for row in batch for side in pairs[row]], device)
+        with steady_attention(), torch.autocast(device, torch.bfloat16, enabled=halved):
+            logits = model(*inputs).logits.float().view(-1, 2)
         # Comparing within a review keeps the model from learning each review's inclusion rate.
         loss = torch.nn.functional.softplus(logits[:, 1] - logits[:, 0]).mean()
         optimiser.zero_grad()

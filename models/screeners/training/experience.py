@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from screeners.features.experience import Experience, Floats, common_terms
 from screeners.features.space import Features
 from screeners.features.terms import Keys, TermCounts
 from screeners.interface import Vectors
-from screeners.learner.ridge import fit_ridge
 from screeners.reviews import Review
 from screeners.training.samples import drawn_rows
 
@@ -19,7 +19,7 @@ _INCLUDES, _EXCLUDES = 400, 1000
 
 
 def learn_experience(
-    samples: Sequence[Review], counts: Sequence[TermCounts], vectors: Mapping[str, Vectors] | None
+    samples: Sequence[Review], counts: Sequence[TermCounts], vectors: Mapping[Review, Vectors]
 ) -> tuple[Experience, Floats]:
     """The experience, and each review's own direction among the vectors, one a row."""
     keys = _shared_keys(counts)
@@ -35,7 +35,7 @@ def learn_experience(
     traits = [matrix @ term_models for matrix in matrices]
     means, directions = [], []
     for sample in samples:
-        rows = vectors[sample.name] if vectors else np.empty((len(sample.labels), 0), np.float32)
+        rows = vectors.get(sample, np.empty((len(sample.labels), 0), np.float32))
         means.append(rows.mean(axis=0))
         centred = rows - means[-1]
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6)
@@ -72,10 +72,14 @@ def _over_keys(counts: TermCounts, keys: Keys) -> sparse.csr_array:
 
 
 def _fit(features: Features, sample: Review) -> Floats:
+    """Ridge regression."""
     rows = drawn_rows(sample, _INCLUDES, _EXCLUDES)
     features, labels = features[rows], sample.labels[rows]
     targets = ((labels - labels.mean()) / labels.std()).astype(np.float32)
-    # A last column of ones takes up the review's own level.
-    dense = np.column_stack([features.dense, np.ones(len(rows), np.float32)])
-    noise = np.full(len(rows), _NOISE, np.float32)
-    return fit_ridge(Features(features.terms, dense), targets, noise).weights[:-1]
+
+    def kernel_times(amounts: Floats) -> Floats:
+        # The sum takes up the review's own level.
+        return features @ features.weighted_sum(amounts) + amounts.sum() + _NOISE * amounts
+
+    kernel = LinearOperator((len(rows),) * 2, kernel_times, dtype=np.float32)
+    return features.weighted_sum(cg(kernel, targets, rtol=2e-3, maxiter=200)[0])

@@ -18,19 +18,23 @@ _INCLUDES, _EXCLUDES = 200, 400
 _TFIDF_TERMS = 1000
 
 
+def columns_of(recipe: Recipe) -> Columns:
+    return Columns(recipe.pico or recipe.strategy == "pico-match", recipe.reads("encoder"))
+
+
 def train_matcher(
     recipe: Recipe,
+    columns: Columns,
     samples: Sequence[Review],
     experience: Experience,
     encoder: Encoder | None,
-    vectors: Mapping[str, Vectors] | None,
+    vectors: Mapping[Review, Vectors],
 ) -> Matcher:
-    columns = Columns(recipe.pico or recipe.strategy == "pico-match", encoder is not None)
     tables, documents, labels = [], [], []
     for sample in samples:
         rows = drawn_rows(sample, _INCLUDES, _EXCLUDES)
         drawn = [sample.documents[row] for row in rows]
-        own = vectors[sample.name][rows] if vectors else None
+        own = vectors[sample][rows] if vectors else None
         tables.append(columns.table(sample.question, drawn, own, encoder))
         documents.append(drawn)
         labels.append(sample.labels[rows])
@@ -46,7 +50,7 @@ def train_matcher(
     )
     table = np.concatenate(list(map(scaling, tables, documents)))
     classifier = fit_classifier(
-        recipe.learner or ("lightgbm" if encoder else "logistic"),
+        recipe.learner or ("lightgbm" if columns.similarity else "logistic"),
         table,
         np.concatenate(labels),
         np.concatenate(list(map(balanced_weights, labels))),

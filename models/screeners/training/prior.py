@@ -16,7 +16,7 @@ from screeners.training.samples import balanced_weights
 
 _PENALTY = 4.0
 _LEVEL_PENALTY = 0.001
-EXCLUSION_WEIGHT = -0.05
+EXCLUSION_WEIGHT = -0.06
 """At most. Few reviews state exclusions, too few to leave even the sign to chance."""
 
 
@@ -38,7 +38,9 @@ def learn_prior(pools: Sequence[Pool], use_vectors: bool) -> Prior:
     first = _learn_mix(pools, probes)
     probes = [
         usable(
-            feedback_probes(first.apply(own, pool.space, pool.features), pool.space, pool.features)
+            feedback_probes(
+                first.apply(own, pool.space, pool.features), own, pool.space, pool.features
+            )
         )
         for pool, own in zip(pools, probes, strict=True)
     ]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from screeners.reviews import Review
 
-_INCLUDES, _EXCLUDES = 600, 2600
+_INCLUDES, _EXCLUDES = 600, 2000
 _INCLUDES_FOR_FULL_SAY = 40
 
 

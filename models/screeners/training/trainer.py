@@ -8,18 +8,21 @@ import numpy as np
 
 from screeners.encoders import TextEncoder
 from screeners.errors import ScreeningError
+from screeners.features.experience import Experience
 from screeners.features.space import Space
-from screeners.features.terms import count_terms
+from screeners.features.terms import TermCounts, count_terms
 from screeners.general.probes import Query
+from screeners.general.strategy import Strategy
 from screeners.interface import Document, Encoder, Progress, Vectors
 from screeners.reviews import Review, overlap_groups
 from screeners.screener import TrainedScreener
 from screeners.training.cross_encoder import train_cross_encoder
 from screeners.training.experience import learn_experience
-from screeners.training.matching import train_matcher
+from screeners.training.matching import columns_of, train_matcher
 from screeners.training.prior import Pool, learn_prior
 from screeners.training.recipe import Recipe
 from screeners.training.samples import sample_of
+from screeners.training.tuning import tune_encoder
 
 Encode = Callable[[Encoder, Sequence[Document]], Vectors]
 """Lets the caller put a cache in front of an encoder."""
@@ -41,36 +44,39 @@ def train_screener(
     if recipe.fine_tunes and not (find_spec("torch") and find_spec("transformers")):
         raise ScreeningError("This training needs torch. Install litscreen with its `train` extra.")
     samples = [sample_of(review) for review in reviews]
-    encoder, vectors = None, None
-    if recipe.reads("encoder"):
-        encoder = TextEncoder.pretrained(recipe.encoder)
-    if recipe.strategy == "cross-encoder":
-        model = train_cross_encoder(recipe, samples, progress)
-    if encoder:
-        vectors = _encode_all(samples, encoder, encode)
-    screener = _train_default(recipe.strategy, samples, encoder, vectors)
-    if recipe.strategy == "cross-encoder":
-        return replace(screener, strategy=model)
-    if recipe.reads("learner"):
-        matcher = train_matcher(recipe, samples, screener.experience, encoder, vectors)
-        return replace(screener, strategy=matcher)
-    return screener
-
-
-def _encode_all(samples: Sequence[Review], encoder: Encoder, encode: Encode) -> dict[str, Vectors]:
-    vectors = encode(encoder, [document for sample in samples for document in sample.documents])
-    ends = np.cumsum([len(sample.documents) for sample in samples])
-    return dict(zip((sample.name for sample in samples), np.split(vectors, ends[:-1]), strict=True))
-
-
-def _train_default(
-    name: str,
-    samples: Sequence[Review],
-    encoder: TextEncoder | None,
-    vectors: Mapping[str, Vectors] | None,
-) -> TrainedScreener:
-    """Every strategy gets this model too: it ranks until the vectors are there."""
     counts = [count_terms(sample.documents) for sample in samples]
+    encoder = TextEncoder.pretrained(recipe.encoder) if recipe.reads("encoder") else None
+    strategy: Strategy | None = None
+    if recipe.strategy == "cross-encoder":
+        strategy = train_cross_encoder(recipe, samples, progress)
+    # Each review is encoded by an encoder that has not learnt from it, like any new review.
+    encoders = dict.fromkeys(samples, encoder)
+    if encoder and recipe.tuning_steps:
+        terms = [pool.features.terms for pool in _pools(samples, counts, {}, {})[1]]
+        encoder, unseen = tune_encoder(encoder, samples, terms, recipe.tuning_steps, progress)
+        encoders.update(unseen)
+    vectors = {sample: encode(own, sample.documents) for sample, own in encoders.items() if own}
+    experience, pools = _pools(samples, counts, encoders, vectors)
+    if recipe.reads("learner"):
+        strategy = train_matcher(recipe, columns_of(recipe), samples, experience, encoder, vectors)
+    # Every strategy gets the default's priors too: they rank until the vectors are there.
+    return TrainedScreener(
+        recipe.strategy,
+        tuple(sample.name for sample in samples),
+        encoder,
+        experience,
+        learn_prior(pools, use_vectors=False),
+        learn_prior(pools, use_vectors=True) if encoder else None,
+        strategy,
+    )
+
+
+def _pools(
+    samples: Sequence[Review],
+    counts: Sequence[TermCounts],
+    encoders: Mapping[Review, Encoder | None],
+    vectors: Mapping[Review, Vectors],
+) -> tuple[Experience, list[Pool]]:
     experience, directions = learn_experience(samples, counts, vectors)
     groups = {sample.name: group for group in overlap_groups(samples) for sample in group}
     pools = []
@@ -83,15 +89,9 @@ def _train_default(
             trait_means=experience.trait_means * others,
             vector_model=directions[others].mean(axis=0),
         )
-        query = Query.of(sample.question, encoder)
-        own = vectors[sample.name] if vectors else None
-        space, features = Space.of_pool(unseen, sample.documents, [own_counts], own, query.keys)
-        pools.append(Pool(sample, query, space, features))
-    return TrainedScreener(
-        name,
-        tuple(sample.name for sample in samples),
-        encoder,
-        experience,
-        learn_prior(pools, use_vectors=False),
-        learn_prior(pools, use_vectors=True) if encoder else None,
-    )
+        query = Query.of(sample.question, encoders.get(sample))
+        placed = Space.of_pool(
+            unseen, sample.documents, [own_counts], vectors.get(sample), query.keys
+        )
+        pools.append(Pool(sample, query, *placed))
+    return experience, pools
