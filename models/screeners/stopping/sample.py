@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 
-from scipy.stats import hypergeom
-
 from screeners.stopping.target import check_target, fewest_missed, rejects
 
 
@@ -16,7 +14,7 @@ def sample_size(unread: int, found: int, recall: float = 0.95, confidence: float
     return bisect_left(
         range(unread),
         True,
-        key=lambda size: rejects(hypergeom.pmf(0, unread, missed, size), confidence),
+        key=lambda size: rejects(_at_most(0, unread, missed, size), confidence),
     )
 
 
@@ -28,9 +26,15 @@ def recall_bound(
     ruled_out = bisect_left(
         conceivable,
         True,
-        key=lambda hidden: rejects(
-            hypergeom.cdf(found_in_sample, unread, hidden, size) if size else 1.0, confidence
-        ),
+        key=lambda hidden: rejects(_at_most(found_in_sample, unread, hidden, size), confidence),
     )
     most_includes = found + conceivable[ruled_out - 1]
     return (found + found_in_sample) / most_includes if most_includes else 1.0
+
+
+def _at_most(found: int, unread: int, hidden: int, size: int) -> float:
+    """The chance that a sample of `size` holds at most `found` of the `hidden` includes."""
+    # Every command imports this package, and scipy.stats would double the time that takes.
+    from scipy.stats import hypergeom
+
+    return hypergeom.cdf(found, unread, hidden, size) if size else 1.0
