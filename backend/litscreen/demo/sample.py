@@ -81,7 +81,7 @@ def _invent_study(
         "outcome": outcome,
         "measure": measure,
         "size": chance.randint(*design["size"]),
-        "weeks": chance.choice((6, 8, 10, 12, 16, 24)),
+        "weeks": chance.choice((6, 9, 10, 12, 16, 24)),
         "percent": chance.randint(58, 94),
         "effect": f"{effect:.2f} (95% CI {effect - margin:.2f} to {effect + margin:.2f})",
     }
