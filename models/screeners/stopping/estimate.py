@@ -28,11 +28,11 @@ _FORECAST_POINTS = 200
 class Tuning:
     """The defaults are those that `benchmarks.stopping` fits on all its reviews."""
 
-    scale: float = 0.27
-    exponent: float = 0.85
-    steadiness: float = 2.4
+    scale: float = 0.26
+    exponent: float = 0.96
+    steadiness: float = 2.2
     """The shape of the estimate's own error from review to review. Higher is narrower."""
-    margin: float = 2.9
+    margin: float = 3.25
     """The rule stops once recall would hold with this many times the expected includes."""
 
     def expected(self, recent_includes: Scores, odds: Scores) -> Scores:
