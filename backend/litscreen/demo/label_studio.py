@@ -30,6 +30,10 @@ SETTINGS = {
     "FRONTEND_SENTRY_DSN": "",
     "LATEST_VERSION_CHECK": "false",
     "EDITOR_KEYMAP": json.dumps({"annotation:submit": {"key": "enter", "mac": "enter"}}),
+    # One busy laptop runs everything, so a late answer is better than none.
+    "ML_TIMEOUT_HEALTH": "10",
+    "ML_TIMEOUT_SETUP": "30",
+    "WEBHOOK_TIMEOUT": "10",
     # Label Studio also reads these without its prefix, and other programs set them.
     "HOST": "",
     "DEBUG": "false",
