@@ -110,11 +110,11 @@ def test_a_fine_tune_delays_no_round_survives_a_killed_worker_and_can_be_cancell
     backend.cli("finetune", review.id, "--cancel")
     wait_until(lambda: review.job("fine-tune").state == "cancelled", "the cancellation")
 
-    backend.cli("finetune", review.id, "--epochs", 100, "--background")
+    backend.cli("finetune", review.id, "--epochs", 40, "--background")
     wait_until(is_training, "training")
     backend.workers[1].kill()
     assert list_versions(review.store, review.key) == []
     backend.add_worker("training")
     review.wait_for("fine-tune")
     (version,) = list_versions(review.store, review.key)
-    assert (version.number, version.settings["epochs"]) == (1, 100)
+    assert (version.number, version.settings["epochs"]) == (1, 40)

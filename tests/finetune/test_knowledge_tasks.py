@@ -6,9 +6,12 @@ from click.testing import CliRunner
 
 from litscreen.cli import main
 from screeners.adapters.knowledge import KnowledgeAdapter, load_adapters
-from screeners.adapters.settings import CONFIGURATIONS
+from screeners.adapters.screener import AdapterScreener
+from screeners.adapters.settings import CONFIGURATIONS, FineTuneSettings
 from screeners.adapters.tasks.answering import read_bioasq
 from screeners.adapters.tasks.catalogue import read_task
+from screeners.adapters.tasks.recipe import Recipe
+from screeners.interface import Document
 from tests.finetune import tiny
 
 ANSWERS = ["yes", "no"] * 12
@@ -120,3 +123,16 @@ def test_bad_training_data_is_named_and_nothing_is_written(
     assert result.exit_code == 1
     assert expected in result.output
     assert not (tmp_path / "adapters").exists()
+
+
+@pytest.mark.slow
+def test_an_adapter_trained_on_one_bert_base_is_fused_in_another(tmp_path, bioasq):
+    recipe = Recipe("compacter", "google-bert/bert-base-uncased", epochs=1)
+    read_task("bioasq", [bioasq]).train(recipe, None).save(tmp_path)
+    settings = FineTuneSettings(
+        configuration="compacter", backbone="google-bert/bert-base-cased", adapters=str(tmp_path)
+    )
+    screener = AdapterScreener(settings)
+    frozen = screener.freeze([Document(title, "") for title in ["Exercise", "Sleep"] * 4])
+    screener.fit(frozen, [True, False] * 4)
+    assert (screener.score(frozen) > 0).tolist() == [True, False] * 4
