@@ -83,6 +83,7 @@ def refit(options: argparse.Namespace, folder: Path) -> None:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
+        cwd=folder,  # Importing ASReview leaves a cache file behind.
     ) as peer:
         assert peer.stdout
         compare("File to first ranking", float(peer.stdout.readline()), rank_command_cost(file)[0])
@@ -144,7 +145,7 @@ def main() -> None:
     parts = {"scaling": scaling, "refit": refit, "encoding": encoding}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
-    parser.add_argument("--asreview-python", default=sys.executable)
+    parser.add_argument("--asreview-python", default=sys.executable, type=os.path.abspath)
     options = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with TemporaryDirectory() as folder, threadpool_limits(1):

@@ -54,7 +54,8 @@ def pico_of(question: Question) -> Pico:
 
 def _from_phrasing(text: str) -> dict[str, str]:
     text = _REVIEW_KIND.sub("", text)
-    phrases = {element: [] for element in _LABELS} | {"outcome": _MEASURE.findall(text)}
+    phrases: dict[str, list[str]] = {element: [] for element in _LABELS}
+    phrases["outcome"] = _MEASURE.findall(text)
     text = _MEASURE.sub("", text)
     element, start = "intervention", 0
     for opener in _OPENER.finditer(text):

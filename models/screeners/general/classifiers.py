@@ -29,7 +29,7 @@ def classifier_of(arrays: Arrays) -> Callable[[Floats], Scores]:
         return lambda table: np.asarray(booster.predict(table, raw_score=True))
     if "roots" in arrays:
         return lambda table: _forest_scores(arrays, table)
-    return lambda table: table @ arrays["linear"] + table**2 @ arrays["square"]
+    return lambda table: np.dot(table, arrays["linear"]) + np.dot(table**2, arrays["square"])
 
 
 def _line(weights: Scores) -> Arrays:

@@ -66,7 +66,10 @@ class CrossEncoder:
         return normalised(self.logits(question, documents), self.quantiles)
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
-        extra = {"tokenizer": text_as_array(self.tokenizer_json), "quantiles": self.quantiles}
+        extra: Arrays = {
+            "tokenizer": text_as_array(self.tokenizer_json),
+            "quantiles": self.quantiles,
+        }
         settings = {"kind": self.kind, "config": self.config, "max_tokens": self.max_tokens}
         return settings, self.weights | extra
 

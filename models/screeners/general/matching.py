@@ -36,13 +36,15 @@ class Columns:
     ) -> Floats:
         table = match_table(astuple(pico_of(question)) if self.pico else [question.text], documents)
         if self.similarity and encoder and vectors is not None:
-            return np.column_stack([table, vectors @ _vector_of(encoder, question.text)])
+            return np.column_stack(
+                [table, np.dot(vectors, _vector_of(encoder.encode, question.text))]
+            )
         return table
 
 
 @lru_cache(maxsize=64)
-def _vector_of(encoder: Encoder, text: str) -> Vectors:
-    return encoder.encode([Document(text, "")])[0]
+def _vector_of(encode: Callable[[list[Document]], Vectors], text: str) -> Vectors:
+    return encode([Document(text, "")])[0]
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ def tune_encoder(
         for review, own_terms in zip(samples, terms, strict=True)
     ]
     folds = grouped_folds(samples, _RUNS)
-    deltas, unseen = [], {}
+    deltas: list[Delta] = []
+    unseen: dict[Review, TextEncoder] = {}
     for run, fold in enumerate(folds):
         learner = _Run(model, encoder.spec.dimensions, seed=run)
         draw = _episodes([source for source in sources if source.review not in fold], seed=run)
