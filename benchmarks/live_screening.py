@@ -8,14 +8,11 @@ The simulated reviewer gives the true labels and never waits for a round.
 import argparse
 import csv
 import time
-from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from benchmarks.servers import running_servers
 from litscreen.records.reading import read_files
 from screeners.metrics import loss
-from tests.support.backend import Backend
-from tests.support.label_studio import LabelStudio
 
 
 def main() -> None:
@@ -26,14 +23,8 @@ def main() -> None:
     parser.add_argument("--reading-seconds", type=float, default=0.0)
     options = parser.parse_args()
     labels = {str(r.id): bool(int(r.fields["label"])) for r in read_files([options.review]).records}
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        label_studio = LabelStudio(folder / "label-studio")
-        backend = Backend(folder / "backend", label_studio)
-        for service in (label_studio, backend):
-            stack.callback(service.kill)
-            service.start()
-        model, replay = ["--model", options.model], folder / "replay.csv"
+    with running_servers() as (label_studio, backend):
+        model, replay = ["--model", options.model], backend.folder / "replay.csv"
         backend.cli(
             "simulate", options.review, "--question", options.question, *model, "-o", replay
         )

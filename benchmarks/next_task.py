@@ -10,17 +10,15 @@ import argparse
 import statistics
 import threading
 import time
-from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import waitress
 from flask import Flask, request
 
+from benchmarks.servers import running_servers
 from litscreen.demo.service import free_port
 from litscreen.records.reading import read_files
-from tests.support.backend import Backend
-from tests.support.label_studio import LabelStudio, User
+from tests.support.label_studio import User
 from tests.support.waiting import wait_until
 
 
@@ -54,13 +52,7 @@ def main() -> None:
     parser.add_argument("--reading-seconds", type=float, default=3.0)
     options = parser.parse_args()
     labels = {r.id: int(r.fields["label"]) for r in read_files([options.review]).records}
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        label_studio = LabelStudio(folder / "label-studio")
-        backend = Backend(folder / "backend", label_studio)
-        for service in (label_studio, backend):
-            stack.callback(service.kill)
-            service.start()
+    with running_servers() as (label_studio, backend):
         admin = label_studio.admin
         projects = {
             name: backend.create(file=options.review, question=options.question)

@@ -102,10 +102,16 @@ def _add_backend(client: LabelStudio, credentials: Credentials, backend: Json) -
         raise
 
 
-def _save_backend(client: LabelStudio, method: str, path: str, backend: Json) -> None:
+def _save_backend(
+    client: LabelStudio, method: str, path: str, backend: Json, tries: int = 3
+) -> None:
     try:
         client.call(method, path, json=backend)
     except LabelStudioError as error:
+        if "timed out" in str(error) and error.status == 400 and tries > 1:
+            # Label Studio gives a backend seconds to answer, and a busy machine can miss that.
+            _save_backend(client, method, path, backend, tries - 1)
+            return
         if error.status == 403 and "reserved" in str(error):
             raise LabelStudioError(
                 "Label Studio may not call a backend on a private address. Restart it with "

@@ -38,7 +38,8 @@ class Supervisor:
         self._reconciles = itertools.count()
         self._complaints: dict[str, str] = {}
 
-    def start(self) -> None:
+    def start(self, wait_seconds: float = 0.0) -> None:
+        """Waits this long at most for the encoder, whose loading holds up requests."""
         self._engine.screener()
         self._gateway.refresh()
         # Each has a thread of its own, so that a dead Redis or a slow download holds up no other.
@@ -46,9 +47,9 @@ class Supervisor:
             self._repeat, self._gateway.inbox.deliver, self._reconcile, self._gateway.refresh
         )
         self._spawn(self._repeat, self._dispatch)
-        self._spawn(self._until_done, self._gateway.warm_up)
         if self._engine.has_token:
             self._spawn(self._until_done, self._discover)
+        self._spawn(self._until_done, self._gateway.warm_up).join(wait_seconds)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -71,8 +72,10 @@ class Supervisor:
             # The store may have come from a backup, and be behind the queue.
             self._gateway.inbox.signal(key, {"recheck": True})
 
-    def _spawn(self, loop: Callable[..., None], *steps: Callable[[], None]) -> None:
-        threading.Thread(target=loop, args=steps, daemon=True).start()
+    def _spawn(self, loop: Callable[..., None], *steps: Callable[[], None]) -> threading.Thread:
+        thread = threading.Thread(target=loop, args=steps, daemon=True)
+        thread.start()
+        return thread
 
     def _repeat(self, *steps: Callable[[], None]) -> None:
         while not self._stopped.wait(TICK_SECONDS):

@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 LARGEST_REQUEST = 32 * 2**20
 """Bytes. "Retrieve Predictions" sends about 2.5 MB for each 1,000 tasks."""
 THREADS = 16
+WARM_UP_SECONDS = 10
+"""Enough to load the encoder. Its first download goes on while requests are answered."""
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -81,7 +83,7 @@ def serve(engine: Engine, host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     supervisor = Supervisor(gateway)
     try:
-        supervisor.start()
+        supervisor.start(WARM_UP_SECONDS)
         logger.info(
             "Listening on %s:%s. Admins sign in at %s", host, port, engine.config.browser_url
         )
