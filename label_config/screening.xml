@@ -12,9 +12,9 @@
     .abstract, .abstract .lsf-richtext__container { font-size: 16px; line-height: 1.6; }
     .verdict { flex: 1 1 230px; position: sticky; top: 0; }
     .verdict h4 { margin: 8px 0 4px !important; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
-    .verdict .lsf-choice, .verdict .lsf-choice__item, .verdict .ant-form-item { margin-bottom: 0; }
-    .verdict .ant-form-item-control-input { min-height: 0; }
     .criteria .lsf-richtext__container { margin-bottom: 6px; font-size: 14px; line-height: 1.45; }
+    /* The tab of a task opened from the table would show its place in the queue as a percentage. */
+    .lsf-annotation-button__info span[title^=Prediction] { display: none; }
   </Style>
   <View className="screening">
     <View className="record">
