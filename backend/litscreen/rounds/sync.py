@@ -10,7 +10,7 @@ from litscreen.labelstudio.config import find_question
 from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.labelstudio.tasks import fit_overlap, record_of
 from litscreen.rounds.connection import check_connection
-from litscreen.store import projects, tasks, votes
+from litscreen.store import Store, projects, tasks, votes
 from litscreen.store.rankings import model_versions
 from litscreen.store.tables import Project, Task
 
@@ -109,15 +109,15 @@ def _read_tasks(
     if added and screening_began:
         projects.log_event(store, key, "tasks_added", {"count": added})
     if since is None:
-        gone = [
-            task_id for (task_id,) in tasks.select_tasks(store, key, Task.id) if task_id not in seen
-        ]
-        if records := tasks.delete_tasks(store, key, gone):
-            count = sum(max(len(record.sources), 1) for record in records)
-            projects.log_event(
-                store, key, "tasks_deleted", {"count": len(records), "records": count}
-            )
+        _forget_deleted(store, key, seen)
     return len(seen)
+
+
+def _forget_deleted(store: Store, key: str, present: set[int]) -> None:
+    gone = [task for (task,) in tasks.select_tasks(store, key, Task.id) if task not in present]
+    if records := tasks.delete_tasks(store, key, gone):
+        count = sum(max(len(record.sources), 1) for record in records)
+        projects.log_event(store, key, "tasks_deleted", {"count": len(records), "records": count})
 
 
 def _save_votes(engine: Engine, project: Project, interface: Interface, page: list[Json]) -> None:
