@@ -28,8 +28,6 @@ ROOT = Path(__file__).parents[2]
 REVIEWS = ROOT.parent / "shared" / "reviews"
 WORK = ROOT / "build" / "ranking-benchmarks"
 FOLDS = 5
-UNTUNED_RECIPE = Recipe()
-SHIPPED_RECIPE = Recipe()
 
 
 @cache
@@ -52,10 +50,10 @@ def encode(encoder: Encoder, documents: Sequence[Document]) -> Vectors:
     return cached_vectors(_store(), encoder, documents)
 
 
-def held_out_screener(review: Review, recipe: Recipe = SHIPPED_RECIPE) -> TrainedScreener:
+def held_out_screener(review: Review) -> TrainedScreener:
     folds = grouped_folds(all_reviews(), FOLDS)
     number = next(n for n, fold in enumerate(folds) if review.name in {r.name for r in fold})
-    screener = _screener_without_fold(number, recipe)
+    screener = _screener_without_fold(number)
     refuse_seen(screener, [review])
     return screener
 
@@ -70,11 +68,11 @@ def _store() -> Store:
 
 
 @cache
-def _screener_without_fold(number: int, recipe: Recipe) -> TrainedScreener:
-    folder = WORK / ("screeners" if recipe == SHIPPED_RECIPE else "untuned") / f"fold{number}"
+def _screener_without_fold(number: int) -> TrainedScreener:
+    folder = WORK / "screeners" / f"fold{number}"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             fold = grouped_folds(all_reviews(), FOLDS)[number]
             others = [review for review in all_reviews() if review not in fold]
-            save_screener(train_screener(others, recipe, encode), folder)
+            save_screener(train_screener(others, Recipe(), encode), folder)
     return load_screener(str(folder))

@@ -37,7 +37,7 @@ def without_criteria(question: Question) -> Question | None:
 
 def without_exclusions(question: Question) -> Question | None:
     criteria = split_criteria(question)
-    kept = [clause for clause in criteria.wanted if clause not in question.text]
+    kept = criteria.wanted[len(split_criteria(Question(question.text)).wanted) :]
     return Question(question.text, "\n".join(kept)) if criteria.unwanted else None
 
 

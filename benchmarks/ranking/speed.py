@@ -74,7 +74,6 @@ def refit(options: argparse.Namespace, folder: Path) -> None:
     file = folder / "pool.csv"
     write_pool(POOL, file)
     documents, labels = mixed_pool(POOL)
-    # A refit takes as long whichever encoder made the vectors, and these are cached.
     vectors = encode(TextEncoder.pretrained(DEFAULT_ENCODER), documents)
     ranker = load_screener().prepare(QUESTION, documents, vectors)
     script = Path(__file__).with_name("asreview_side.py")

@@ -3,7 +3,7 @@
 python -m benchmarks.ranking.strategies [learners] [strategies] [cross-encoder]
 
 This measures what `litscreen evaluate --core --folds 5` does, but shares the work that the
-strategies have in common. The cross-encoder has three folds and wants a GPU.
+strategies have in common. The cross-encoder has two folds and a small sample.
 """
 
 import argparse
@@ -15,7 +15,6 @@ import numpy as np
 
 from benchmarks.ranking.harness import (
     FOLDS,
-    UNTUNED_RECIPE,
     all_reviews,
     core_reviews,
     encode,
@@ -34,7 +33,9 @@ from screeners.training.matching import columns_of, train_matcher
 from screeners.training.recipe import LEARNERS, Recipe
 from screeners.training.samples import sample_of
 
-CROSS_ENCODER_FOLDS = 3
+CROSS_ENCODER_FOLDS = 2
+CROSS_ENCODER_SAMPLE = 70
+"""Includes of each review, and as many excludes: what a CPU trains on in five minutes."""
 _tables: dict[object, Floats] = {}
 
 
@@ -53,17 +54,13 @@ class RememberedColumns(Columns):
         return _tables[key]
 
 
-def untuned(review: Review) -> TrainedScreener:
-    return held_out_screener(review, UNTUNED_RECIPE)
-
-
 def fold_of(review: Review, count: int) -> tuple[Review, ...]:
     return next(tuple(fold) for fold in grouped_folds(all_reviews(), count) if review in fold)
 
 
 @cache
-def plain_vectors(review: Review) -> Vectors:
-    encoder = untuned(core_reviews()[0]).encoder
+def vectors_of(review: Review) -> Vectors:
+    encoder = held_out_screener(core_reviews()[0]).encoder
     assert encoder
     return encode(encoder, review.documents)
 
@@ -77,16 +74,18 @@ def samples() -> dict[Review, Review]:
 def strategy_without(fold: tuple[Review, ...], recipe: Recipe) -> Strategy:
     taught = [sample for review, sample in samples().items() if review not in fold]
     if recipe.strategy == "cross-encoder":
-        return train_cross_encoder(recipe, taught)
-    base, columns = untuned(fold[0]), RememberedColumns(**vars(columns_of(recipe)))
-    vectors = {sample: plain_vectors(sample) for sample in taught if columns.similarity}
+        return train_cross_encoder(
+            recipe, [sample_of(review, *[CROSS_ENCODER_SAMPLE] * 2) for review in taught]
+        )
+    base, columns = held_out_screener(fold[0]), RememberedColumns(**vars(columns_of(recipe)))
+    vectors = {sample: vectors_of(sample) for sample in taught if columns.similarity}
     return train_matcher(recipe, columns, taught, base.experience, base.encoder, vectors)
 
 
 def screener_by(recipe: Recipe, folds: int = FOLDS) -> Callable[[Review], TrainedScreener]:
     def held_out(review: Review) -> TrainedScreener:
         screener = replace(
-            untuned(review), strategy=strategy_without(fold_of(review, folds), recipe)
+            held_out_screener(review), strategy=strategy_without(fold_of(review, folds), recipe)
         )
         return screener if recipe.reads("encoder") else screener.without_encoder(recipe.strategy)
 
@@ -105,7 +104,12 @@ def mean_auc(recipe: Recipe) -> float:
     aucs = []
     for review in core_reviews():
         strategy = strategy_without(fold_of(review, FOLDS), recipe)
-        inputs = review.question, review.documents, plain_vectors(review), untuned(review).encoder
+        inputs = (
+            review.question,
+            review.documents,
+            vectors_of(review),
+            held_out_screener(review).encoder,
+        )
         aucs.append(auc(review.labels, strategy.scores(*inputs)))
     return float(np.mean(aucs))
 
@@ -127,8 +131,8 @@ def strategies() -> None:
     for name in ("text-match", "pico-match", "encoder-similarity"):
         print_row(name, screener_by(Recipe(name)))
     print_row("encoder-similarity --pico", screener_by(Recipe("encoder-similarity", pico=True)))
-    print_row("words", lambda review: untuned(review).without_encoder("words"))
-    print_row("default, encoder as published", untuned)
+    print_row("words", lambda review: held_out_screener(review).without_encoder("words"))
+    print_row("default", held_out_screener)
 
 
 def cross_encoder() -> None:

@@ -1,5 +1,6 @@
 """A trained general-purpose model, with the active learner on top of it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,9 @@ from screeners.general.probes import Query
 from screeners.general.strategy import Strategy
 from screeners.interface import Document, Question, Scores, Vectors
 from screeners.learner.ranker import ActiveLearner
-from screeners.learner.scorer import LinearScorer
+from screeners.learner.scorer import LinearScorer, StaleScorerError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,11 @@ class TrainedScreener:
         )
 
     def load_scorer(self, stored: bytes) -> LinearScorer:
-        return LinearScorer.from_bytes(stored, self.experience, self._strategy_scores)
+        try:
+            return LinearScorer.from_bytes(stored, self.experience, self._strategy_scores)
+        except StaleScorerError as stale:
+            log.warning("The screener has changed. Until the next refit, only the question counts.")
+            return self.prepare(stale.question, [], None).scorer()
 
     def without_encoder(self, name: str) -> "TrainedScreener":
         return replace(self, name=name, encoder=None, vector_prior=None)

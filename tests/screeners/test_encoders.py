@@ -8,6 +8,7 @@ import pytest
 from screeners import load_screener
 from screeners.encoders import TextEncoder
 from screeners.encoders.delta import mean_delta, weight_changes
+from screeners.encoders.text_encoder import best_device
 from screeners.encoders.tokens import DocumentTokenizer
 from screeners.encoders.torch_runner import TorchRunner
 from screeners.errors import ScreeningError
@@ -44,6 +45,12 @@ def test_the_shipped_int8_encoder_agrees_with_torch():
 @pytest.mark.parametrize("name", ["google-bert/bert-base-uncased", "google-bert/bert-base-cased"])
 def test_a_full_size_bert_agrees_with_torch(name):
     assert cosines_to_torch(TextEncoder.pretrained(name)).mean() > 0.9
+
+
+def test_the_gpu_agrees_with_the_cpu(tiny_bert):
+    if best_device() != "cuda":
+        pytest.skip("needs a CUDA device")
+    assert cosines_to_torch(TextEncoder.pretrained(tiny_bert)).min() > 0.99
 
 
 def test_a_delta_changes_the_vectors_and_the_fingerprint(tiny_bert):

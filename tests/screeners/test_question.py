@@ -46,6 +46,20 @@ def test_a_question_about_exclusion_rules_nothing_out(text):
     assert (split.wanted, split.unwanted) == ((text,), ())
 
 
+@pytest.mark.parametrize(
+    ("title", "subject"),
+    [
+        ("Nudging doctors: A systematic scoping review", "nudging doctors"),
+        ("A systematic review and meta-analysis of aspirin", "aspirin"),
+        ("Yoga for pain - systematic review of trials", "yoga pain trials"),
+        ("Systematic reviews in nursing", "systematic reviews nursing"),
+        ("Tools for doing a systematic review", "tools doing systematic review"),
+    ],
+)
+def test_a_title_does_not_ask_for_its_own_kind_of_review(title, subject):
+    assert keywords(" ".join(split_criteria(Question(title)).wanted)) == subject.split()
+
+
 def test_a_question_can_state_an_exclusion():
     split = split_criteria(Question("Aspirin for stroke, excluding animal studies"))
     assert keywords(" ".join(split.unwanted)) == ["animal"]

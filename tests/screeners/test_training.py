@@ -9,9 +9,11 @@ from sklearn.naive_bayes import ComplementNB, GaussianNB
 from screeners import load_screener
 from screeners.errors import ScreeningError
 from screeners.evaluation import left_out, measure, ranker_for
+from screeners.general import cross_encoder
 from screeners.general.classifiers import classifier_of, fit_classifier
 from screeners.reviews import grouped_folds, leave_out, load_reviews
 from screeners.storage import SETTINGS, SHIPPED, WEIGHTS, save_screener
+from screeners.training.cross_encoder import train_cross_encoder
 from screeners.training.recipe import LEARNERS, Recipe
 from screeners.training.trainer import train_screener
 from tests.screeners.invented import TRIAL
@@ -64,6 +66,16 @@ def test_every_strategy_trains_saves_and_ranks_an_unseen_review(
     measures = measure(ranker, unseen).measures
     assert measures["AUC"] > 0.7
     assert measures["Loss"] < 0.15
+
+
+def test_the_cross_encoder_scores_alike_in_int8_and_in_torch(reviews, tiny_bert, monkeypatch):
+    recipe = tiny_recipe(RECIPES[-1], tiny_bert)
+    model = train_cross_encoder(recipe, list(map(including_every_trial, reviews[:2])))
+    asked = reviews[2].question, reviews[2].documents
+    in_int8 = model.logits(*asked)
+    # Any name but "cpu" takes the GPU's way, in half precision.
+    monkeypatch.setattr(cross_encoder, "best_device", lambda: "cpu:0")
+    assert np.corrcoef(in_int8, replace(model).logits(*asked))[0, 1] > 0.98
 
 
 def test_tuning_sets_trials_apart_in_an_unseen_review(reviews, tiny_bert):
@@ -141,6 +153,15 @@ def test_damaged_and_foreign_screeners_are_refused(tmp_path):
     (tmp_path / SETTINGS).write_text(json.dumps({"format": 99}))
     with pytest.raises(ScreeningError, match="format 99"):
         load_screener(str(tmp_path))
+
+
+def test_a_scorer_of_a_replaced_screener_falls_back_on_the_question(reviews):
+    review, shipped = reviews[0], load_screener("words")
+    stored = ranker_for(train_screener(reviews, Recipe("words")), review).scorer().to_bytes()
+    fresh = shipped.prepare(review.question, [], None).scorer()
+    assert shipped.load_scorer(stored).probabilities(review.documents, None) == pytest.approx(
+        fresh.probabilities(review.documents, None)
+    )
 
 
 def test_the_shipped_weights_are_small():

@@ -40,9 +40,13 @@ def steady_attention() -> AbstractContextManager[None]:
 
 
 def training_precision(device: str) -> Any:
+    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
     import torch
 
-    halved = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if device == "cuda":
+        halved = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        halved = torch.cpu.get_capabilities().get("avx512_bf16", False)
     return torch.bfloat16 if halved else torch.float32
 
 

@@ -38,6 +38,12 @@ _HEADING = _pattern(r"\W*(?:in|ex)clu\w+(?: criteria)?\W*(?:\(.*\))?|[^.]*:\W*")
 _LONGEST_HEADING = 200
 _BOTH = _pattern(r"inclusion(?: and | or | ?/ ?)exclusion")
 _LABEL = _pattern(r"\W*(?:in|ex)clu\w+(?: criteria)?\s*:")
+# A review's title says what kind of review it is, which its records should not match.
+_OWN_KIND = _pattern(
+    r"(?:^|(?<=[:;.?,–—-])) ?(?:protocol for )?(?:an? )?"
+    r"(?:(?:systematic|scoping|literature|rapid|narrative|updated) ){1,3}review\b"
+    r"(?: and (?:network )?meta-analysis)?(?: protocol| of\b| on\b|(?=\W*$))"
+)
 # "Exclude studies not in adults" rules out nothing that a record could match.
 _NEGATED = _pattern(r"\b(?:not|no|non|without|other than|outside|lack\w*)\b[^,;]*")
 
@@ -65,7 +71,7 @@ def split_criteria(question: Question) -> Criteria:
 
 def _asked(text: str) -> Iterator[tuple[str, bool]]:
     """A question may be about exclusion, so only a later clause that opens with it counts."""
-    for number, clause in enumerate(_CLAUSE_BREAK.split(text)):
+    for number, clause in enumerate(_CLAUSE_BREAK.split(_OWN_KIND.sub("", text))):
         opening = " ".join(clause.split()[:3])
         yield clause, number > 0 and bool(_RULES_OUT.search(opening))
 

@@ -6,6 +6,7 @@ The mean trait says what reviews tend to include, and a few decisions show which
 review wants.
 """
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,10 @@ class Experience:
     vector_model: Floats
     """The direction in which includes tend to lie. Empty without an encoder."""
     vector_mean: Vectors
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(self.trait_means.tobytes() + self.vector_model.tobytes())
 
     def traits(self, counts: TermCounts) -> Floats:
         matrix, places = common_terms(counts, self.keys)

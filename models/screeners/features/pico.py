@@ -34,10 +34,6 @@ _MEASURE = re.compile(
     r"\b(?:effectiveness|efficacy|safety|benefits|harms|prevalence|incidence|accuracy|mortality)\b",
     re.IGNORECASE,
 )
-_REVIEW_KIND = re.compile(
-    r"\b(?:an? )?(?:systematic |scoping |literature )+reviews?(?: and meta-analysis)?\W*$",
-    re.IGNORECASE,
-)
 
 
 def pico_of(question: Question) -> Pico:
@@ -53,7 +49,6 @@ def pico_of(question: Question) -> Pico:
 
 
 def _from_phrasing(text: str) -> dict[str, str]:
-    text = _REVIEW_KIND.sub("", text)
     phrases: dict[str, list[str]] = {element: [] for element in _LABELS}
     phrases["outcome"] = _MEASURE.findall(text)
     text = _MEASURE.sub("", text)

@@ -25,6 +25,9 @@ _TERMS_OF_A_POOL = 15
 _MARKS_PER_TERM = 2
 _WEAKEST = 0.2
 """A word is named only if it pulls at least this share as hard as the strongest."""
+_LEAST_PULL = 0.03
+_EVERYDAY = 0.2
+"""A word found in more than this share of all abstracts, such as "results", explains nothing."""
 
 
 class Explainer:
@@ -72,6 +75,9 @@ class Explainer:
         pulls = np.zeros(len(found.vocabulary))
         np.add.at(pulls, found.words[found.starts], shares)
         np.add.at(pulls, found.words[found.starts[pairs] + 1], shares[pairs])
+        words = kinds_of(found.keys) == Kind.WORD
+        everyday = self._space.experience.frequencies_of(found.keys[words]) > _EVERYDAY
+        pulls[found.words[found.starts[words][everyday]]] = 0
         return zip(found.vocabulary, stems_of(found.vocabulary), pulls.tolist(), strict=True)
 
     def _term_pulls(self, document: Document) -> Floats:
@@ -98,7 +104,7 @@ def _is_telling(word: str) -> bool:
 
 
 def _strongest(pulls: dict[str, float], count: int) -> tuple[list[str], list[str]]:
-    least = _WEAKEST * max(map(abs, pulls.values()), default=0.0)
+    least = max(_LEAST_PULL, _WEAKEST * max(map(abs, pulls.values()), default=0.0))
     ordered = sorted(pulls, key=pulls.__getitem__)
     return (
         [stem for stem in ordered[::-1][:count] if pulls[stem] > least],

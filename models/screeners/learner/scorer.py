@@ -16,6 +16,14 @@ from screeners.learner.explain import Explainer
 StrategyScores = Callable[[Question, Sequence[Document], Vectors | None], Scores | None]
 
 
+class StaleScorerError(Exception):
+    """The scorer was fitted on top of other trained weights, so its own mean nothing here."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        self.question = question
+
+
 @dataclass(frozen=True)
 class LinearScorer:
     question: Question
@@ -41,6 +49,7 @@ class LinearScorer:
         space = self.space
         settings = {
             "question": asdict(self.question),
+            "experience": space.experience.checksum,
             "decisions": self.decisions,
             "size": space.size,
             "trait_scale": space.trait_scale,
@@ -64,6 +73,9 @@ class LinearScorer:
         arrays = load(stored)
         settings = json.loads(arrays["settings"].tobytes())
         asked = settings["question"]
+        question = Question(asked["text"], asked["criteria"], Pico(**asked["pico"]))
+        if settings.get("experience") != experience.checksum:
+            raise StaleScorerError(question)
         space = Space(
             experience,
             settings["size"],
@@ -74,7 +86,7 @@ class LinearScorer:
             arrays["vector_mean"],
         )
         return cls(
-            Question(asked["text"], asked["criteria"], Pico(**asked["pico"])),
+            question,
             space,
             arrays["weights"],
             arrays["word_weights"],

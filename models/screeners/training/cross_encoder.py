@@ -24,7 +24,7 @@ LEAST_AUC = 0.6
 _INCLUDES, _EXCLUDES = 200, 400
 _KEPT_BACK = 10
 """One record in so many."""
-_PAIRS_A_STEP = 24
+_PAIRS_A_STEP = 8
 
 Pair = tuple[Segmented, Segmented]
 """An include and an exclude of one review."""

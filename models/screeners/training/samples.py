@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from screeners.reviews import Review
 
-_INCLUDES, _EXCLUDES = 600, 2000
 _INCLUDES_FOR_FULL_SAY = 40
 
 
@@ -20,9 +19,9 @@ def drawn_rows(review: Review, includes: int, excludes: int) -> NDArray[np.intp]
     )
 
 
-def sample_of(review: Review) -> Review:
+def sample_of(review: Review, includes: int = 600, excludes: int = 2000) -> Review:
     """Large reviews are thinned: more excludes of one review teach little about the next."""
-    rows = drawn_rows(review, _INCLUDES, _EXCLUDES)
+    rows = drawn_rows(review, includes, excludes)
     return replace(
         review,
         ids=[review.ids[row] for row in rows],
