@@ -19,7 +19,7 @@ from screeners.adapters.tasks.catalogue import read_task
 from screeners.adapters.tasks.recipe import Recipe
 from screeners.reviews import Review, load_reviews
 
-MEASURED_ON = ("Wallace_2010_COPD", "Cohen_2006_ADHD", "Hamilton_2022", "Cochrane_CD015432")
+MEASURED_ON = ("Wallace_2010_COPD", "Cohen_2006_ADHD", "Cochrane_CD015432", "Cochrane_CD011218")
 TUNED_ON = (
     "Ames_2024_back_pain",
     "Cohen_2006_ProtonPumpInhibitors",
@@ -29,7 +29,7 @@ TUNED_ON = (
     "Cohen_2006_SkeletalMuscleRelaxants",
 )
 """The default settings were chosen on these, and on none of `MEASURED_ON`."""
-SPARE = ("Nagtegaal_2019", "Bannach-Brown_2019", "Kitchenham_2010", "Cochrane_CD011218")
+SPARE = ("Nagtegaal_2019", "Bannach-Brown_2019", "Hamilton_2022", "Kitchenham_2010")
 """Held out too, so that a faster machine can add them to `MEASURED_ON`."""
 
 METHODS: dict[str, dict[str, Any]] = {

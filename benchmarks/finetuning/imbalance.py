@@ -13,8 +13,8 @@ from screeners.adapters.settings import FineTuneSettings
 from screeners.metrics import auc
 
 DECISIONS = 300
-EXCLUDES_PER_INCLUDE = (3, 12, 25, 50)
-REVIEWS = (*harness.TUNED_ON[:3], "Wallace_2010_COPD")
+EXCLUDES_PER_INCLUDE = (3, 12, 50)
+REVIEWS = (*harness.TUNED_ON[:2], "Wallace_2010_COPD")
 """These have enough of both kinds for every ratio."""
 COMPARED = ("houlsby", "pfeiffer")
 

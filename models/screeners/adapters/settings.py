@@ -13,7 +13,8 @@ CONFIGURATIONS = ("houlsby", "pfeiffer", "compacter")
 KNOWLEDGE = ("pico", "pubmedqa", "bioasq", "screening")
 METHODS = ("fusion", "adapter", "full")
 SHIPPED_ADAPTERS = Path(__file__).parent / "weights"
-PFEIFFER_FROM_EXCLUDES_PER_INCLUDE = 12
+PFEIFFER_FROM_EXCLUDES_PER_INCLUDE = 3
+"""Where their ranking losses crossed (docs/benchmarks.md). They are close on either side."""
 
 
 @dataclass(frozen=True)
