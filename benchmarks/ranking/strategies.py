@@ -31,11 +31,13 @@ from screeners.screener import TrainedScreener
 from screeners.training.cross_encoder import train_cross_encoder
 from screeners.training.matching import columns_of, train_matcher
 from screeners.training.recipe import LEARNERS, Recipe
-from screeners.training.samples import sample_of
+from screeners.training.samples import drawn_rows, sample_of
 
 CROSS_ENCODER_FOLDS = 2
 CROSS_ENCODER_SAMPLE = 70
 """Includes of each review, and as many excludes: what a CPU trains on in five minutes."""
+MEASURED_SAMPLE = (100, 150)
+"""Includes and excludes of each review that the cross-encoder is measured on."""
 _tables: dict[object, Floats] = {}
 
 
@@ -135,8 +137,23 @@ def strategies() -> None:
     print_row("default", held_out_screener)
 
 
+def print_sampled_auc(title: str, held_out: Callable[[Review], TrainedScreener]) -> None:
+    """The default still ranks the whole review, since it draws on its pool."""
+    aucs = []
+    for review in core_reviews():
+        screener, rows = held_out(review), drawn_rows(review, *MEASURED_SAMPLE)
+        if screener.strategy:
+            documents = [review.documents[row] for row in rows]
+            scores = screener.strategy.scores(review.question, documents, None, None)
+        else:
+            scores = ranker_for(screener, review, encode).rank({}).scores[rows]
+        aucs.append(auc(review.labels[rows], scores))
+    print(f"{title}: mean AUC {np.mean(aucs):.3f} on a sample of each review", flush=True)
+
+
 def cross_encoder() -> None:
-    print_row("cross-encoder", screener_by(Recipe("cross-encoder"), CROSS_ENCODER_FOLDS))
+    print_sampled_auc("cross-encoder", screener_by(Recipe("cross-encoder"), CROSS_ENCODER_FOLDS))
+    print_sampled_auc("default", held_out_screener)
 
 
 def main() -> None:
