@@ -19,10 +19,10 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run(*arguments, fails=False):
+def run(*arguments, fails=False, stream="output"):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert bool(result.exit_code) == fails, result.output
-    return result.output
+    return getattr(result, stream)
 
 
 def rows_of(path):
@@ -104,7 +104,9 @@ def test_a_trained_screener_ranks_and_is_measured_only_on_unseen_reviews(review_
 
 def test_evaluate_prints_writes_and_draws(review_folder):
     strategies = ["--strategy", "words", "--strategy", "text-match", "--learner", "svm"]
-    output = run("evaluate", review_folder, *strategies, "--core", "-o", "table.csv")
+    output = run(
+        "evaluate", review_folder, *strategies, "--core", "-o", "table.csv", stream="stdout"
+    )
     assert output.split()[1:7] == ["AUC", "AccBot50%", "AccTop50", "Included", "Loss", "WSS@95"]
     rows = rows_of("table.csv")
     assert [row["review"] for row in rows] == ["angina", "asthma", "migraine"] * 2
