@@ -78,7 +78,9 @@ def main() -> None:
                 seconds[name].append(time.perf_counter() - started)
                 assert tasks[name]["predictions"], f"{name} was not asked"
                 time.sleep(options.reading_seconds)
-    for summary in (statistics.median, statistics.mean):
+    for name in projects:
+        print(name, *(f"{1000 * taken:.0f}" for taken in seconds[name]))
+    for summary in (statistics.median, statistics.mean, max):
         ours, stub = (1000 * summary(seconds[name]) for name in projects)
         print(
             f"{summary.__name__}: litscreen {ours:.0f} ms, stub {stub:.0f} ms, {ours / stub:.2f}x"

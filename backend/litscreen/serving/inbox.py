@@ -56,8 +56,10 @@ class Inbox:
         with self._lock:
             limit = time.monotonic() - settle_seconds
             ripe = [key for key, mail in self._mail.items() if mail.since <= limit]
-            settled = {key: self._mail.pop(key) for key in ripe}
-        for key, mail in settled.items():
+        for key in ripe:
+            # One at a time, so that a failed write costs no other project its mail.
+            with self._lock:
+                mail = self._mail.pop(key, _Mail())
             save_records(self._engine.store, key, mail.records)
             if mail.wants_round:
                 request_job(self._engine.store, key, "round", mail.options)

@@ -95,6 +95,7 @@ class Supervisor:
                 logger.warning("%s", error, exc_info=not isinstance(error, ScreeningError))
             self._complaints[step.__name__] = str(error)
             return False
+        self._complaints.pop(step.__name__, None)
         return True
 
 
