@@ -18,7 +18,7 @@ help:
 	@echo "make demo FILE=search.ris QUESTION='...' [CRITERIA='...']"
 	@echo '                  The same with your own records'
 	@echo 'make install      Install litscreen and Label Studio into this folder'
-	@echo 'make test         Run ruff, mypy and the tests'
+	@echo 'make test         Run the linters and the tests'
 	@echo 'make test-slow    Run the long fault, install and training tests'
 
 install: $(LITSCREEN) $(LABEL_STUDIO)
@@ -31,6 +31,7 @@ lint: $(LITSCREEN)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 test: install lint
 	$(BIN)/pytest

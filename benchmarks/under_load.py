@@ -20,9 +20,9 @@ from requests import Response
 
 from litscreen.engine import Engine
 from litscreen.finetune.starting import start_fine_tune
-from litscreen.jobs.ledger import get_job, list_jobs
 from litscreen.projects.create import create_project
 from litscreen.records.record import ImportedDecision, Record
+from litscreen.store.ledger import get_job, list_jobs
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Project
 from screeners.reviews import Review, load_reviews

@@ -17,10 +17,10 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import delete
 
 from litscreen.demo.sample import QUESTION
-from litscreen.jobs.ledger import list_jobs, request_job
 from litscreen.labelstudio.config import render_config
 from litscreen.records.reading import read_files
 from litscreen.rounds.encoding import PARTS
+from litscreen.store.ledger import list_jobs, request_job
 from litscreen.store.projects import ensure_project
 from litscreen.store.tables import Vector
 from litscreen.store.tasks import save_records, unencoded_task_ids

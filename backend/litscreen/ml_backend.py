@@ -12,9 +12,9 @@ from typing import Any
 from label_studio_ml.model import LabelStudioMLBase
 
 from litscreen.engine import open_engine
+from litscreen.gateway.gateway import Gateway
+from litscreen.gateway.supervisor import Supervisor
 from litscreen.labelstudio.client import Json, project_key
-from litscreen.serving.gateway import Gateway
-from litscreen.serving.supervisor import Supervisor
 
 _starting = threading.Lock()
 

@@ -22,10 +22,10 @@ from benchmarks.ranking.harness import (
 )
 from screeners.evaluation import mean_measures, measure, ranker_for
 from screeners.features.experience import Floats
-from screeners.general.matching import Columns
-from screeners.general.strategy import Strategy
 from screeners.interface import Document, Encoder, Question, Vectors
 from screeners.metrics import auc
+from screeners.prior.matching import Columns
+from screeners.prior.strategy import Strategy
 from screeners.reviews import Review, grouped_folds
 from screeners.screener import TrainedScreener
 from screeners.training.cross_encoder import train_cross_encoder

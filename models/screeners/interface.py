@@ -1,13 +1,14 @@
 """What every screener takes and gives. Importing this loads no model library."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from screeners.errors import ScreeningError
+from screeners.question import Pico as Pico
+from screeners.question import Question
 
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
@@ -23,27 +24,6 @@ class Document:
 
     title: str
     abstract: str
-
-
-@dataclass(frozen=True)
-class Pico:
-    population: str = ""
-    intervention: str = ""
-    comparator: str = ""
-    outcome: str = ""
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    criteria: str = ""
-    pico: Pico = field(default_factory=Pico)
-
-    def __post_init__(self) -> None:
-        if not self.text.strip():
-            raise ScreeningError(
-                "The review question is empty. Say in a sentence what the review is about."
-            )
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
 from screeners.features.space import FORM_SHARE, Space
 from screeners.features.terms import count_in_chunks
-from screeners.general.prior import Prior, Spread, standardised
-from screeners.general.probes import Query
-from screeners.general.strategy import Strategy
 from screeners.interface import Document, Question, Scores, Vectors
 from screeners.learner.ranker import ActiveLearner
 from screeners.learner.scorer import LinearScorer, StaleScorerError
+from screeners.prior.prior import Prior, Spread, standardised
+from screeners.prior.probes import Query
+from screeners.prior.strategy import Strategy
 
 log = logging.getLogger(__name__)
 

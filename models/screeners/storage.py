@@ -15,8 +15,8 @@ from safetensors.numpy import load, save
 from screeners.encoders.text_encoder import EncoderSpec, TextEncoder
 from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
-from screeners.general.prior import Mix, Prior, Spread
-from screeners.general.strategy import Arrays, Strategy
+from screeners.prior.prior import Mix, Prior, Spread
+from screeners.prior.strategy import Arrays, Strategy
 from screeners.screener import TrainedScreener
 
 FORMAT = 1
@@ -125,8 +125,8 @@ def _prior(stored: dict[str, Any]) -> Prior:
 
 def _strategy(settings: dict[str, Any], arrays: Arrays) -> Strategy:
     # The default needs neither, nor the libraries that they import.
-    from screeners.general.cross_encoder import CrossEncoder
-    from screeners.general.matching import Matcher
+    from screeners.prior.cross_encoder import CrossEncoder
+    from screeners.prior.matching import Matcher
 
     if settings["kind"] == CrossEncoder.kind:
         return CrossEncoder.restore(settings, arrays)

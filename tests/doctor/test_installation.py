@@ -8,9 +8,9 @@ from litscreen.config import Config
 from litscreen.demo.service import free_port
 from litscreen.doctor import examine
 from litscreen.engine import open_engine
-from litscreen.jobs import ledger
-from litscreen.jobs.lease import try_claim
 from litscreen.labelstudio.config import render_config
+from litscreen.store import ledger
+from litscreen.store.lease import try_claim
 from litscreen.store.projects import ensure_project
 from litscreen.store.tables import Job, now
 from screeners.interface import Question

@@ -6,9 +6,9 @@ import pytest
 
 from litscreen.demo.sample import QUESTION, sample_review
 from litscreen.doctor import examine
-from litscreen.jobs.lease import exclusively
 from litscreen.projects.connect import connect_project
 from litscreen.projects.create import create_project
+from litscreen.store.lease import exclusively
 from screeners.interface import Question
 
 OWN_CONFIG = """<View>{}<Text name="text" value="$text"/>

@@ -1,6 +1,6 @@
 import pytest
 
-from litscreen.jobs.lease import exclusively
+from litscreen.store.lease import exclusively
 from tests.support.screening import Screening
 from tests.support.waiting import wait_until
 

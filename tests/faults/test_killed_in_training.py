@@ -1,8 +1,8 @@
 import pytest
 
 from litscreen.demo.sample import QUESTION, sample_review
-from litscreen.finetune.versions import list_versions, pin
 from litscreen.projects.create import create_project
+from litscreen.rounds.versions import list_versions, pin
 from litscreen.store.projects import get_project
 from screeners.interface import Question
 from tests.support.screening import Screening, eventually

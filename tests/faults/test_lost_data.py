@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from litscreen.jobs.lease import exclusively
 from litscreen.rounds.round import run_round_now
+from litscreen.store.lease import exclusively
 from litscreen.store.rankings import load_ranking
 from tests.support.screening import SAMPLE, Screening
 from tests.support.waiting import wait_until

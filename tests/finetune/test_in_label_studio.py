@@ -5,9 +5,9 @@ import math
 import pytest
 
 from litscreen.demo.sample import SampleReview, sample_review
-from litscreen.finetune.scores import load_scores
-from litscreen.finetune.versions import list_versions
-from litscreen.jobs.ledger import list_jobs
+from litscreen.rounds.version_scores import load_scores
+from litscreen.rounds.versions import list_versions
+from litscreen.store.ledger import list_jobs
 from litscreen.store.projects import project_by_id
 from litscreen.store.rankings import load_ranking
 from screeners.adapters.blending import NOT_DECIDED

@@ -14,22 +14,24 @@ from sqlalchemy import select
 from litscreen.cli import main
 from litscreen.demo.sample import QUESTION
 from litscreen.engine import open_engine
-from litscreen.finetune import highlights, starting, versions
+from litscreen.finetune import highlights, starting
 from litscreen.finetune.job import decisions_in_order
-from litscreen.finetune.scores import load_scores
-from litscreen.jobs.lease import RunningJob
-from litscreen.jobs.ledger import cancel_job, due_jobs, get_job, request_job
-from litscreen.jobs.run import run_job
 from litscreen.labelstudio.config import render_config
 from litscreen.records.record import Record
 from litscreen.review.decisions import Choice, Vote
+from litscreen.rounds import versions
 from litscreen.rounds.round import run_round_now
+from litscreen.rounds.version_scores import load_scores
 from litscreen.store import projects
+from litscreen.store.lease import RunningJob
+from litscreen.store.ledger import cancel_job, due_jobs, get_job, request_job
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import ModelVersion, PicoSpans
 from litscreen.store.tasks import delete_tasks, save_records
 from litscreen.store.vectors import content_hash
 from litscreen.store.votes import save_vote
+from litscreen.worker import following
+from litscreen.worker.run import run_job
 from screeners.adapters.screener import AdapterScreener
 from screeners.errors import ScreeningError
 from screeners.interface import Question
@@ -208,7 +210,7 @@ def test_every_n_decisions_asks_for_a_fine_tune(trained):
 
 
 def test_with_no_backend_running_the_command_trains_by_itself(team, monkeypatch, tiny_bert):
-    monkeypatch.setattr(starting, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(following, "PATIENCE_SECONDS", 0)
     team.decide(range(1, 46))
     result = cli("finetune", 1, "--method", "adapter", "--backbone", tiny_bert, "--keep")
 
@@ -259,7 +261,8 @@ sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutTheExtra
 from click.testing import CliRunner
 from litscreen.cli import main
 from litscreen.engine import open_engine
-from litscreen.jobs import ledger, run
+from litscreen.store import ledger
+from litscreen.worker import run
 from litscreen.rounds.round import run_round_now
 from litscreen.store.rankings import load_ranking
 

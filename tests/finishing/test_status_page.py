@@ -10,9 +10,9 @@ import pytest
 import requests
 
 from litscreen.demo.sample import sample_review
-from litscreen.finetune.scores import pack_scores
-from litscreen.jobs import ledger
-from litscreen.jobs.lease import exclusively, try_claim
+from litscreen.rounds.version_scores import pack_scores
+from litscreen.store import ledger
+from litscreen.store.lease import exclusively, try_claim
 from litscreen.store.projects import project_by_id
 from litscreen.store.tables import ModelVersion
 from litscreen.store.tasks import load_pool

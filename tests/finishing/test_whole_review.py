@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import count
 
 from litscreen.demo.sample import QUESTION, sample_review
-from litscreen.finishing.overview import load_overview
-from litscreen.finishing.terminal import status_json
+from litscreen.projects.overview import load_overview
+from litscreen.projects.terminal import status_json
 from litscreen.records.writing import write_records
 from litscreen.store.projects import project_by_id
 from tests.finishing.reviews import svg_text

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from litscreen.demo.sample import CRITERIA, QUESTION, sample_review
-from litscreen.jobs.ledger import list_jobs
+from litscreen.gateway.inbox import SETTLE_SECONDS
 from litscreen.projects.state import find_project, load_state
-from litscreen.serving.inbox import SETTLE_SECONDS
+from litscreen.store.ledger import list_jobs
 from tests.support.browser import open_stream
 from tests.support.waiting import wait_until
 

@@ -9,8 +9,8 @@ from sklearn.naive_bayes import ComplementNB, GaussianNB
 from screeners import load_screener
 from screeners.errors import ScreeningError
 from screeners.evaluation import left_out, measure, ranker_for
-from screeners.general import cross_encoder
-from screeners.general.classifiers import classifier_of, fit_classifier
+from screeners.prior import cross_encoder
+from screeners.prior.classifiers import classifier_of, fit_classifier
 from screeners.reviews import grouped_folds, leave_out, load_reviews
 from screeners.storage import SETTINGS, SHIPPED, WEIGHTS, save_screener
 from screeners.training.cross_encoder import train_cross_encoder

@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 from litscreen.engine import Engine
-from litscreen.jobs import ledger, run
-from litscreen.jobs.lease import try_claim
+from litscreen.store import ledger
+from litscreen.store.lease import try_claim
+from litscreen.worker import run
 from screeners.errors import ScreeningError
 from tests.support.waiting import wait_until
 
@@ -24,7 +25,7 @@ def runs(monkeypatch):
         if len(found) <= len(found.steps):
             found.steps[len(found) - 1](job)
 
-    monkeypatch.setattr("litscreen.rounds.round.run_round", stand_in)
+    monkeypatch.setitem(run.FUNCTIONS, "round", stand_in)
     return found
 
 

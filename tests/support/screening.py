@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pytest
 
 from litscreen.demo.sample import QUESTION, sample_review
-from litscreen.jobs.ledger import list_jobs
 from litscreen.projects.create import create_project
 from litscreen.projects.state import load_state
 from litscreen.rounds.order import SHORTEST_HEAD
+from litscreen.store.ledger import list_jobs
 from litscreen.store.projects import list_projects
 from screeners.interface import Question
 from tests.support.waiting import wait_until

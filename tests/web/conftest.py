@@ -2,7 +2,7 @@ import pytest
 
 from litscreen.config import Config
 from litscreen.engine import open_engine
-from litscreen.serving.gateway import Gateway
+from litscreen.gateway.gateway import Gateway
 from litscreen.web.app import create_app
 
 

@@ -12,9 +12,9 @@ import requests
 from litscreen.config import Config
 from litscreen.credentials import Credentials
 from litscreen.engine import open_engine
-from litscreen.jobs.ledger import list_jobs
+from litscreen.gateway.gateway import Gateway
 from litscreen.labelstudio.client import LabelStudio, LabelStudioError
-from litscreen.serving.gateway import Gateway
+from litscreen.store.ledger import list_jobs
 from litscreen.store.projects import project_by_id
 from litscreen.store.votes import load_votes
 from litscreen.web.app import create_app

@@ -8,10 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from litscreen.demo.sample import sample_review
-from litscreen.jobs.ledger import due_jobs
-from litscreen.jobs.run import run_job
+from litscreen.store.ledger import due_jobs
 from litscreen.store.votes import load_votes
 from litscreen.web.app import LARGEST_REQUEST
+from litscreen.worker.run import run_job
 from tests.support import protocol
 
 REVIEW = sample_review(80, seed=3)

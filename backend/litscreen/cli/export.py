@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from litscreen.cli.options import output_option, project_argument
-from litscreen.review.wording import count
+from litscreen.text import count
 
 
 @click.command("export")
@@ -21,8 +21,8 @@ def export_command(project_id: int, output: Path, by_decision: bool) -> None:
     """Write the records and their decisions as .ris, .csv, .xlsx or .jsonl."""
     from litscreen.engine import open_engine
     from litscreen.projects.state import fresh_state
-    from litscreen.records.export import export_by_decision, export_state
     from litscreen.records.writing import check_output
+    from litscreen.report.export import export_by_decision, export_state
 
     check_output(output)
     state = fresh_state(open_engine(), project_id)

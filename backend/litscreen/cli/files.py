@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from litscreen.cli.options import files_argument, output_option
-from litscreen.review.wording import count
+from litscreen.text import count
 
 if TYPE_CHECKING:
     from litscreen.records.duplicates import DoubtfulPair

@@ -59,9 +59,10 @@ def finetune_command(
     from tqdm import tqdm
 
     from litscreen.engine import open_engine
-    from litscreen.finetune.starting import follow, start_fine_tune
-    from litscreen.jobs.ledger import cancel_job
+    from litscreen.finetune.starting import start_fine_tune
     from litscreen.projects.state import find_project
+    from litscreen.store.ledger import cancel_job
+    from litscreen.worker.following import follow
 
     engine = open_engine()
     project = find_project(engine, project_id)
@@ -106,9 +107,9 @@ def versions_command(
     To pin another general-purpose screener, use --pin active-learner and `litscreen set --model`.
     """
     from litscreen.engine import open_engine
-    from litscreen.finetune import versions
     from litscreen.finetune.starting import describe_job
     from litscreen.projects.state import find_project
+    from litscreen.rounds import versions
 
     if (pinned is not None) + unpin + back > 1:
         raise click.UsageError("Give only one of --pin, --unpin and --roll-back.")

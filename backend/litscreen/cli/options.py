@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-PICO_ELEMENTS = ("population", "intervention", "comparator", "outcome")
+from screeners.question import PICO_ELEMENTS, Pico, Question
 
 input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 files_argument = click.argument("files", nargs=-1, required=True, type=input_file)
@@ -30,8 +30,6 @@ def question_options(command: Callable[..., None], required: bool = True) -> Cal
 
     @functools.wraps(command)
     def with_question(question: str | None, criteria: str, **options: Any) -> None:
-        from screeners.interface import Pico, Question
-
         pico = Pico(**{element: options.pop(element) for element in PICO_ELEMENTS})
         if question is None and (criteria or pico != Pico()):
             raise click.UsageError("Criteria and PICO elements go with --question.")

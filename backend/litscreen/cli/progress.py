@@ -14,10 +14,10 @@ from litscreen.cli.options import project_argument
 def status_command(project_id: int | None, as_json: bool) -> None:
     """Show progress and whether the team may stop."""
     from litscreen.engine import open_engine
-    from litscreen.finishing.overview import load_overview
-    from litscreen.finishing.terminal import status_json, status_text
     from litscreen.labelstudio.client import LabelStudioError
+    from litscreen.projects.overview import load_overview
     from litscreen.projects.state import fresh_state
+    from litscreen.projects.terminal import status_json, status_text
     from litscreen.review.summary import summarise
     from litscreen.store.projects import get_project, list_projects, project_by_id
 
@@ -57,7 +57,7 @@ def check_command(project_id: int, kind: str, size: int | None, yes: bool) -> No
     excludes  the excluded records that the model most doubts, in a tab
     """
     from litscreen.engine import open_engine
-    from litscreen.finishing import actions
+    from litscreen.projects import actions
     from litscreen.projects.state import fresh_state
     from litscreen.review.random_check import planned_size
 
@@ -84,7 +84,7 @@ def check_command(project_id: int, kind: str, size: int | None, yes: bool) -> No
 def stop_command(project_id: int, anyway: bool) -> None:
     """Record that screening has stopped, so that the report is final."""
     from litscreen.engine import open_engine
-    from litscreen.finishing.actions import record_stop
+    from litscreen.projects.actions import record_stop
 
     click.echo(record_stop(open_engine(), project_id, anyway))
 

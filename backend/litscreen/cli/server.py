@@ -32,9 +32,9 @@ def worker_command(queues: tuple[str, ...]) -> None:
     With no QUEUES it takes all three. Give rounds a worker of their own, so that they never
     wait behind a training run.
     """
-    from litscreen.jobs.local import yield_to_requests
-    from litscreen.jobs.redis_queue import run_worker
     from litscreen.logs import start_logging
+    from litscreen.worker.local import yield_to_requests
+    from litscreen.worker.redis_queue import run_worker
 
     start_logging()
     chosen = [queue for queue in QUEUES if queue in (queues or QUEUES)]

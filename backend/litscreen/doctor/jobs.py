@@ -10,9 +10,9 @@ from rq.serializers import JSONSerializer
 from litscreen.config import Config, variable
 from litscreen.doctor.finding import Finding
 from litscreen.engine import Engine
-from litscreen.jobs.ledger import QUEUES, due_jobs, list_jobs
-from litscreen.jobs.redis_queue import connect
+from litscreen.store.ledger import QUEUES, due_jobs, list_jobs
 from litscreen.store.tables import Project, now
+from litscreen.worker.redis_queue import connect
 
 LONG_WAIT = timedelta(minutes=2)
 WITHOUT_A_WORKER = {

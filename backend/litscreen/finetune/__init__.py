@@ -1,1 +1,1 @@
-"""Fine-tuning in the background, its versions, and PICO highlights. Importing loads no torch."""
+"""Fine-tuning in the background, and PICO highlights. Importing loads no torch."""

@@ -5,9 +5,9 @@ from dataclasses import astuple
 from sqlalchemy import exists
 
 from litscreen.engine import Engine
-from litscreen.jobs.lease import RunningJob
-from litscreen.jobs.ledger import request_job
 from litscreen.store.database import Store, batches, insert_missing
+from litscreen.store.lease import RunningJob
+from litscreen.store.ledger import request_job
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import PicoSpans, Task

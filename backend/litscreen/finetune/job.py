@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.engine import Engine
-from litscreen.finetune.scores import pack_scores
-from litscreen.finetune.versions import describe_use, list_versions, version_name
-from litscreen.jobs.lease import RunningJob
-from litscreen.jobs.ledger import request_job
 from litscreen.review.decisions import Choice
 from litscreen.rounds.rank import NO_QUESTION, digest
+from litscreen.rounds.version_scores import pack_scores
+from litscreen.rounds.versions import describe_use, list_versions, version_name
 from litscreen.store.database import Store, StoreError
+from litscreen.store.lease import RunningJob
+from litscreen.store.ledger import request_job
 from litscreen.store.projects import get_project
 from litscreen.store.tables import ModelVersion, Project
 from litscreen.store.tasks import Pool, load_pool

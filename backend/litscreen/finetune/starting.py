@@ -1,27 +1,18 @@
-"""Ask for a fine-tune, and watch it."""
+"""Ask for a fine-tune, and say how far it is."""
 
-import threading
-import time
-from collections.abc import Callable
 from typing import Any
 
 from litscreen.engine import Engine
 from litscreen.finetune.job import decisions_in_order, obstacle
-from litscreen.jobs.ledger import cancel_job, due_jobs, get_job, list_jobs, request_job
-from litscreen.jobs.run import run_job
 from litscreen.rounds.round import catch_up
+from litscreen.store.ledger import list_jobs, request_job
 from litscreen.store.projects import change_settings
 from litscreen.store.tables import Job, Project
 from screeners.adapters.settings import (
     FineTuneSettings,
     require_training_extra,
-    training_extra_installed,
 )
 from screeners.errors import ScreeningError
-
-POLL_SECONDS = 0.25
-PATIENCE_SECONDS = 8.0
-"""A job that no worker has taken after this long is run by whoever is waiting for it."""
 
 
 def start_fine_tune(
@@ -51,32 +42,6 @@ def start_fine_tune(
     return request_job(engine.store, project.key, "fine-tune", options)
 
 
-def follow(engine: Engine, job_id: int, report: Callable[[float, str], None]) -> str:
-    """Report the share done and the stage until the job's closing message. Ctrl-C cancels it."""
-    runner = threading.Thread(target=run_job, args=(engine, job_id))
-    since = time.monotonic()
-    job = get_job(engine.store, job_id)
-    try:
-        while job.state in ("waiting", "running"):
-            report(*_progress(job))
-            if runner.ident is None and time.monotonic() - since > PATIENCE_SECONDS:
-                is_free = any(due.id == job_id for due in due_jobs(engine.store, ["training"]))
-                if is_free and training_extra_installed():
-                    runner.start()
-            time.sleep(POLL_SECONDS)
-            job = get_job(engine.store, job_id)
-    except KeyboardInterrupt:
-        cancel_job(engine.store, job.project_key, job.kind)
-        raise
-    finally:
-        if runner.is_alive():
-            runner.join()
-    if job.state != "finished":
-        raise ScreeningError(job.message or "The fine-tune was cancelled.")
-    report(1.0, "Done")
-    return job.message
-
-
 def describe_job(engine: Engine, project: Project) -> str | None:
     """A line on a fine-tune that is under way or has failed."""
     job = _job(engine, project)
@@ -84,11 +49,11 @@ def describe_job(engine: Engine, project: Project) -> str | None:
         return None
     if job.state == "failed":
         return f"The last fine-tune failed: {job.message}"
-    share, stage = _progress(job)
+    share, stage = progress_of(job)
     return f"A fine-tune is {share:.0%} done. {stage}."
 
 
-def _progress(job: Job) -> tuple[float, str]:
+def progress_of(job: Job) -> tuple[float, str]:
     if job.state == "waiting":
         return 0.0, "Waiting for a worker"
     return job.done / max(job.total, 1), job.message or "Starting"

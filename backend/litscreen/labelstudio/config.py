@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
@@ -11,9 +10,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from screeners.errors import ScreeningError
-from screeners.interface import Pico, Question
+from screeners.question import PICO_ELEMENTS, Pico, Question
 
-PICO_ELEMENTS = tuple(element.name for element in fields(Pico))
 NO_CRITERIA = "None given."
 PART_PLACES = {"final": "note", "pico": "legend"}
 """Optional part -> the class of the view that it goes into."""

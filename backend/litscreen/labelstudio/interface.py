@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from litscreen.labelstudio.config import PICO_ELEMENTS, named_tags, parse_config
+from litscreen.labelstudio.config import named_tags, parse_config
 from litscreen.review.decisions import Choice
 from screeners.errors import ScreeningError
 from screeners.interface import Document
+from screeners.question import PICO_ELEMENTS
 
 _NEGATED = r"\b(not|non|no|do not|don t) (be )?"
 # The first match counts, so "not relevant" and "possibly relevant" come before "relevant".

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from litscreen.labelstudio.annotations import choice_result, text_result
 from litscreen.labelstudio.client import Json
-from litscreen.labelstudio.config import PICO_ELEMENTS
 from litscreen.labelstudio.interface import Control, Interface
 from litscreen.review.decisions import Choice
 from litscreen.review.settings import Mode
 from screeners.interface import Document, Explanation, Span
+from screeners.question import PICO_ELEMENTS
 
 LIKELY = 0.5
 POSSIBLE = 0.1

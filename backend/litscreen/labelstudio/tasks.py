@@ -4,8 +4,7 @@ from litscreen.labelstudio.annotations import imported_annotation, is_imported
 from litscreen.labelstudio.client import Json, LabelStudio
 from litscreen.labelstudio.interface import Interface
 from litscreen.records.imported import EARLIER_VOTES
-from litscreen.records.record import Record
-from litscreen.store.tasks import provenance_of, record_from
+from litscreen.records.record import Record, provenance_of, record_from
 
 NO_ABSTRACT = "This record has no abstract. Decide from the title, or choose Maybe."
 AUTHORS_SHOWN = 120

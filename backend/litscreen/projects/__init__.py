@@ -1,1 +1,1 @@
-"""What an admin does to a project: create, add to, connect, change and look at it."""
+"""What an admin does to a project: create, add to, connect, change, look at and finish it."""

@@ -7,8 +7,6 @@ import requests
 
 from litscreen.config import variable
 from litscreen.engine import Engine
-from litscreen.jobs.lease import exclusively
-from litscreen.jobs.ledger import request_job
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.config import find_question
@@ -19,6 +17,8 @@ from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.connection import note_lost_history, wire_project
 from litscreen.rounds.round import play_round
 from litscreen.rounds.sync import sync_project
+from litscreen.store.lease import exclusively
+from litscreen.store.ledger import request_job
 from litscreen.store.projects import change_settings, ensure_project, get_project, update_project
 from litscreen.store.tables import Project
 from screeners.adapters.settings import require_training_extra

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from litscreen.engine import Engine
-from litscreen.jobs.lease import exclusively
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.config import render_config
@@ -18,6 +17,7 @@ from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.connection import wire_project
 from litscreen.rounds.rank import digest
 from litscreen.rounds.round import play_round
+from litscreen.store.lease import exclusively
 from litscreen.store.projects import change_settings, ensure_project, forget_project, update_project
 from litscreen.store.tables import Project
 from litscreen.store.vectors import cached_vectors

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from litscreen.engine import Engine
-from litscreen.jobs.lease import exclusively
 from litscreen.labelstudio.annotations import is_imported
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface, read_interface
@@ -15,6 +14,7 @@ from litscreen.records.duplicates import DoubtfulPair, doubtful_between, match_e
 from litscreen.records.record import Record
 from litscreen.rounds.round import catch_up, run_round_now
 from litscreen.store.database import batches
+from litscreen.store.lease import exclusively
 from litscreen.store.projects import get_project, log_event, unknown_project
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records

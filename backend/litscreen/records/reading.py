@@ -13,7 +13,7 @@ from litscreen.records.imported import EARLIER_VOTES, take_decision
 from litscreen.records.limits import MAX_RECORDS_PER_FILE
 from litscreen.records.record import Record, Source
 from litscreen.records.vocabulary import fold
-from litscreen.review.wording import count
+from litscreen.text import count
 from screeners.errors import ScreeningError
 
 _NOTICES_SHOWN = 20

@@ -90,3 +90,13 @@ class Record:
             imported = ImportedDecision(**{**imported, "reasons": tuple(imported["reasons"])})
         sources = tuple(Source(**source) for source in stored.get("sources", ()))
         return cls(**{**stored, "sources": sources, "imported": imported})
+
+
+def provenance_of(record: Record) -> dict[str, Any]:
+    stored = record.to_json()
+    del stored["title"], stored["abstract"]
+    return stored
+
+
+def record_from(document: Document, provenance: dict[str, Any]) -> Record:
+    return Record.from_json({**provenance, "title": document.title, "abstract": document.abstract})

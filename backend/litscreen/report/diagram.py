@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from litscreen.report.rendering import templates
 from litscreen.review.prisma import Prisma
-from litscreen.review.wording import count
+from litscreen.text import count
 
 LINE, PADDING, GAP, TOP = 18, 13, 32, 62
 _BOX_CHARACTERS, _NOTE_CHARACTERS = 44, 124

@@ -9,7 +9,8 @@ from litscreen.review.decisions import Choice, Decision, deciding_votes
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
-from litscreen.review.wording import count, day, estimate_text, p_text, percent, target_text
+from litscreen.review.wording import day, estimate_text, p_text, percent, target_text
+from litscreen.text import count
 
 MODES = {
     "blind": "saw no scores or suggestions",

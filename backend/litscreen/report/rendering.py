@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from litscreen.review import wording
 from litscreen.review.decisions import Decision
+from litscreen.text import count
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -28,7 +29,7 @@ templates = Environment(
 templates.globals["Decision"] = Decision
 templates.filters.update(
     number="{:,}".format,
-    count=wording.count,
+    count=count,
     percent=wording.percent,
     p_text=wording.p_text,
     kappa_band=wording.kappa_band,

@@ -7,7 +7,8 @@ from typing import Any
 
 from litscreen.review.sequence import screening_began
 from litscreen.review.state import Event, ReviewState
-from litscreen.review.wording import RULE_NAMES, count, percent
+from litscreen.review.wording import RULE_NAMES, percent
+from litscreen.text import count
 
 _SETTINGS: dict[str, tuple[str, Any]] = {
     "stopping_rule": ("the stopping rule", lambda rule: f"the {RULE_NAMES[rule]}"),

@@ -17,7 +17,8 @@ from litscreen.review.sequence import (
     is_screened_here,
 )
 from litscreen.review.state import Event, ReviewState
-from litscreen.review.wording import count, day, percent, roughly, rule_name
+from litscreen.review.wording import day, percent, roughly, rule_name
+from litscreen.text import count
 from screeners.stopping.estimate import FEWEST_READ, LEAST_SHARE_READ
 from screeners.stopping.target import fewest_missed
 

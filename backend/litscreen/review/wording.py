@@ -12,10 +12,6 @@ if TYPE_CHECKING:
 RULE_NAMES = {"test": "statistical test", "estimate": "empirical rule"}
 
 
-def count(number: int, singular: str, plural: str = "") -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
 def percent(share: float) -> str:
     """Rounded down, so that a bound or a progress figure is never overstated."""
     return f"{math.floor(share * 1000 + 1e-6) / 10:g}%"

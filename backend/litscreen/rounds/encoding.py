@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from litscreen.engine import Engine
-from litscreen.jobs.lease import RunningJob
-from litscreen.jobs.ledger import list_jobs, request_job
+from litscreen.store.lease import RunningJob
+from litscreen.store.ledger import list_jobs, request_job
 from litscreen.store.projects import get_project
 from litscreen.store.tables import Project, now
 from litscreen.store.tasks import load_documents, unencoded_task_ids

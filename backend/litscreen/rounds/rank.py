@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from litscreen.engine import Engine
-from litscreen.finetune.serving import served_ranking
+from litscreen.rounds.blend import served_ranking
 from litscreen.rounds.encoding import vectors_are_ready
 from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
 from litscreen.store.tables import ModelVersion, Project, Task

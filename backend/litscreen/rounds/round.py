@@ -3,11 +3,11 @@
 from sqlalchemy import func, select
 
 from litscreen.engine import Engine
-from litscreen.jobs.lease import RunningJob, exclusively
-from litscreen.jobs.ledger import list_jobs, request_job
 from litscreen.rounds.queue import Queue
 from litscreen.rounds.rank import rank_project
 from litscreen.rounds.sync import sync_project
+from litscreen.store.lease import RunningJob, exclusively
+from litscreen.store.ledger import list_jobs, request_job
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Job, ModelVersion, Project

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from litscreen.records.record import Record
+from litscreen.records.record import Record, provenance_of, record_from
 from litscreen.store.database import Store, batches, insert_missing
 from litscreen.store.tables import Project, StoredVote, Task, TaskText, Vector
 from litscreen.store.vectors import content_hash
@@ -21,16 +21,6 @@ class Pool:
 
     task_ids: list[int]
     documents: list[Document]
-
-
-def provenance_of(record: Record) -> dict[str, Any]:
-    stored = record.to_json()
-    del stored["title"], stored["abstract"]
-    return stored
-
-
-def record_from(document: Document, provenance: dict[str, Any]) -> Record:
-    return Record.from_json({**provenance, "title": document.title, "abstract": document.abstract})
 
 
 def save_records(store: Store, key: str, records: dict[int, Record]) -> int:

@@ -12,9 +12,9 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from litscreen.engine import Engine
-from litscreen.serving.gateway import Gateway
-from litscreen.serving.messages import MalformedRequest
-from litscreen.serving.supervisor import Supervisor
+from litscreen.gateway.gateway import Gateway
+from litscreen.gateway.messages import MalformedRequest
+from litscreen.gateway.supervisor import Supervisor
 from litscreen.store.database import StoreError
 from litscreen.web import protocol, status
 from litscreen.web.access import is_loopback

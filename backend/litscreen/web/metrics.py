@@ -9,8 +9,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram,
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from litscreen.jobs.ledger import QUEUES, list_jobs
 from litscreen.store import Store
+from litscreen.store.ledger import QUEUES, list_jobs
 from litscreen.store.tables import now
 from litscreen.web.access import admin_only, is_local_program
 

@@ -5,8 +5,8 @@ from typing import Any
 from flask import Blueprint, abort, current_app, g, request
 
 from litscreen.credentials import matches
-from litscreen.serving.gateway import Gateway
-from litscreen.serving.messages import key_of
+from litscreen.gateway.gateway import Gateway
+from litscreen.gateway.messages import key_of
 from litscreen.store.projects import project_id_of
 from litscreen.web.access import comes_from_a_page, current_engine, is_local_program
 

@@ -11,10 +11,10 @@ from screeners.encoders.text_encoder import MAX_TOKENS, best_device
 from screeners.encoders.tokens import DocumentTokenizer, Segmented
 from screeners.encoders.torch_runner import padded_pairs, steady_attention, training_precision
 from screeners.errors import ScreeningError
-from screeners.general.cross_encoder import CrossEncoder
-from screeners.general.strategy import Arrays, quantiles_of
 from screeners.interface import Progress
 from screeners.metrics import auc
+from screeners.prior.cross_encoder import CrossEncoder
+from screeners.prior.strategy import Arrays, quantiles_of
 from screeners.reviews import Review
 from screeners.training.recipe import Recipe
 from screeners.training.samples import drawn_rows

@@ -6,10 +6,10 @@ import numpy as np
 
 from screeners.features.experience import Experience
 from screeners.features.terms import Kind, kinds_of
-from screeners.general.classifiers import classifier_of, fit_classifier
-from screeners.general.matching import Columns, Matcher, Scaling
-from screeners.general.strategy import quantiles_of
 from screeners.interface import Encoder, Vectors
+from screeners.prior.classifiers import classifier_of, fit_classifier
+from screeners.prior.matching import Columns, Matcher, Scaling
+from screeners.prior.strategy import quantiles_of
 from screeners.reviews import Review
 from screeners.training.recipe import Recipe
 from screeners.training.samples import balanced_weights, drawn_rows

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from screeners.features.space import Features, Space
-from screeners.general.prior import Mix, Prior, Spread
-from screeners.general.probes import UNWANTED, Probes, Query, feedback_probes, first_probes
+from screeners.prior.prior import Mix, Prior, Spread
+from screeners.prior.probes import UNWANTED, Probes, Query, feedback_probes, first_probes
 from screeners.reviews import Review
 from screeners.training.samples import balanced_weights
 

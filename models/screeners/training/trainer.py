@@ -11,9 +11,9 @@ from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
 from screeners.features.space import Space
 from screeners.features.terms import TermCounts, count_terms
-from screeners.general.probes import Query
-from screeners.general.strategy import Strategy
 from screeners.interface import Document, Encoder, Progress, Vectors
+from screeners.prior.probes import Query
+from screeners.prior.strategy import Strategy
 from screeners.reviews import Review, overlap_groups
 from screeners.screener import TrainedScreener
 from screeners.training.cross_encoder import train_cross_encoder

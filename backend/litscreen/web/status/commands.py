@@ -9,16 +9,16 @@ from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from litscreen.engine import Engine
-from litscreen.finetune.versions import describe_use, list_versions, roll_back
-from litscreen.finishing import actions
-from litscreen.jobs.ledger import cancel_job, request_job
+from litscreen.projects import actions
 from litscreen.projects.state import fresh_state
-from litscreen.records.export import export_state
 from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
+from litscreen.report.export import export_state
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
+from litscreen.rounds.versions import describe_use, list_versions, roll_back
 from litscreen.store.database import StoreError
+from litscreen.store.ledger import cancel_job, request_job
 from litscreen.store.tables import Project
 from litscreen.web.access import admin_only, current_engine
 from litscreen.web.status.pages import stored_project, wants_page

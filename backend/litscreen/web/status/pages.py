@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException
 
-from litscreen.finishing.overview import Overview, job_lines, load_overview
-from litscreen.finishing.terminal import status_json
+from litscreen.projects.overview import Overview, job_lines, load_overview
+from litscreen.projects.terminal import status_json
 from litscreen.report import rendering
 from litscreen.report.curve import curve_svg
 from litscreen.review.random_check import planned_size

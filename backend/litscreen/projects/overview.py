@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import groupby
 
 from litscreen.engine import Engine
-from litscreen.finetune.versions import describe_use, list_versions, version_in_use
-from litscreen.jobs.ledger import list_jobs
 from litscreen.projects.state import load_state
 from litscreen.review.summary import Summary, summarise
+from litscreen.rounds.versions import describe_use, list_versions, version_in_use
+from litscreen.store.ledger import list_jobs
 from litscreen.store.tables import Job, Project
 
 JOB_NAMES = {

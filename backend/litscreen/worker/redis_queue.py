@@ -12,9 +12,9 @@ from rq.serializers import JSONSerializer
 
 from litscreen.config import Config, variable
 from litscreen.engine import Engine, open_engine
-from litscreen.jobs.ledger import QUEUES
-from litscreen.jobs.run import run_job
+from litscreen.store.ledger import QUEUES
 from litscreen.store.tables import Job
+from litscreen.worker.run import run_job
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ import numpy as np
 
 from screeners.features.experience import Floats
 from screeners.features.space import Features, Space, blended_mean
-from screeners.general.probes import FROM_POOL, Probes, Query, feedback_probes, first_probes
+from screeners.prior.probes import FROM_POOL, Probes, Query, feedback_probes, first_probes
 
 _HALF_TRUSTED_POOL = 30
 

@@ -4,8 +4,7 @@ import secrets
 from collections.abc import Sequence
 
 from litscreen.engine import Engine
-from litscreen.finishing import tabs
-from litscreen.jobs.lease import exclusively
+from litscreen.projects import tabs
 from litscreen.projects.state import find_project, fresh_state, serve_first
 from litscreen.review import random_check
 from litscreen.review.decisions import Decision
@@ -14,9 +13,10 @@ from litscreen.review.sequence import unread_additions
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
 from litscreen.review.verdict import STOP_EVENT, Status
-from litscreen.review.wording import count
 from litscreen.rounds.round import run_round_now
+from litscreen.store.lease import exclusively
 from litscreen.store.projects import log_event
+from litscreen.text import count
 from screeners.errors import ScreeningError
 
 

@@ -12,8 +12,8 @@ from screeners.encoders.onnx_runner import Int8Bert, on_every_core
 from screeners.encoders.text_encoder import best_device
 from screeners.encoders.tokens import DocumentTokenizer, Segmented
 from screeners.encoders.torch_runner import for_inference, in_batches, padded_pairs
-from screeners.general.strategy import Arrays, normalised, text_as_array
 from screeners.interface import Document, Encoder, Question, Scores, Vectors
+from screeners.prior.strategy import Arrays, normalised, text_as_array
 
 FirstStates = Callable[[list[Segmented]], Vectors]
 

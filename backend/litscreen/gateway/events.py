@@ -1,10 +1,10 @@
 """Without a token, webhooks are all that litscreen learns from. They may repeat or come late."""
 
+from litscreen.gateway.live import LiveProject
+from litscreen.gateway.messages import field, listed, tasks_of, time_field
 from litscreen.labelstudio.annotations import read_vote
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.tasks import record_of
-from litscreen.serving.live import LiveProject
-from litscreen.serving.messages import field, listed, tasks_of, time_field
 from litscreen.store import Store
 from litscreen.store.tasks import delete_tasks, save_records
 from litscreen.store.votes import delete_votes, save_vote

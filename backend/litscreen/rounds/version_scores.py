@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 from sqlalchemy import select
 
-from litscreen.finetune.versions import Version
+from litscreen.rounds.versions import Version
 from litscreen.store.database import Store
 from litscreen.store.tables import ModelVersion, Project, Task
 from litscreen.store.tasks import Pool, select_tasks

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from litscreen.engine import Engine
-from litscreen.jobs.ledger import QUEUES, due_jobs, request_job
-from litscreen.jobs.local import LocalRunner
+from litscreen.gateway.gateway import Gateway
 from litscreen.rounds.connection import discover_projects
-from litscreen.serving.gateway import Gateway
+from litscreen.store.ledger import QUEUES, due_jobs, request_job
 from litscreen.store.projects import list_projects
 from litscreen.store.tables import Job
+from litscreen.worker.local import LocalRunner
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
@@ -102,6 +102,6 @@ class Supervisor:
 def _runner(engine: Engine) -> Runner:
     if not engine.config.redis_url:
         return LocalRunner(engine.config)
-    from litscreen.jobs.redis_queue import RedisRunner
+    from litscreen.worker.redis_queue import RedisRunner
 
     return RedisRunner(engine.config)

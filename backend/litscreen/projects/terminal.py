@@ -7,11 +7,10 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from litscreen.finishing.overview import Overview
+from litscreen.projects.overview import Overview
 from litscreen.review.decisions import Decision
 from litscreen.review.summary import Summary
 from litscreen.review.wording import (
-    count,
     estimate_text,
     kappa_band,
     moment,
@@ -20,6 +19,7 @@ from litscreen.review.wording import (
     rule_name,
     target_text,
 )
+from litscreen.text import count
 from screeners.agreement import Agreement
 
 WIDTH, INDENT = 100, 14

@@ -1,15 +1,15 @@
 """The job that follows new votes: keep the tabs current, and queue what a stop waits for."""
 
 from litscreen.engine import Engine
-from litscreen.finishing import tabs
-from litscreen.jobs.lease import RunningJob
-from litscreen.jobs.ledger import request_job
+from litscreen.projects import tabs
 from litscreen.projects.state import load_state, serve_first
 from litscreen.review.decisions import Decision, current_decision
 from litscreen.review.random_check import sampled_task_ids
 from litscreen.review.reviewers import is_skipped
 from litscreen.review.summary import summarise
 from litscreen.review.verdict import Status
+from litscreen.store.lease import RunningJob
+from litscreen.store.ledger import request_job
 from litscreen.store.projects import get_project
 from litscreen.store.votes import load_votes
 

@@ -12,9 +12,9 @@ from screeners.features.experience import Floats
 from screeners.features.pico import pico_of
 from screeners.features.terms import Keys, count_terms, look_up
 from screeners.features.text_match import match_table
-from screeners.general.classifiers import classifier_of
-from screeners.general.strategy import Arrays, normalised
 from screeners.interface import Document, Encoder, Question, Scores, Vectors
+from screeners.prior.classifiers import classifier_of
+from screeners.prior.strategy import Arrays, normalised
 
 _ROWS_AT_ONCE = 4096
 

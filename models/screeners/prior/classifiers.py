@@ -10,8 +10,8 @@ from sklearn.naive_bayes import ComplementNB, GaussianNB
 from sklearn.svm import LinearSVC
 
 from screeners.features.experience import Floats
-from screeners.general.strategy import Arrays, text_as_array
 from screeners.interface import Scores
+from screeners.prior.strategy import Arrays, text_as_array
 
 Included = NDArray[np.bool_]
 

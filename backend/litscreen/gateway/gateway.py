@@ -8,6 +8,11 @@ from typing import Any
 from sqlalchemy import select
 
 from litscreen.engine import Engine
+from litscreen.gateway import live as live_projects
+from litscreen.gateway.events import store_event
+from litscreen.gateway.inbox import Inbox
+from litscreen.gateway.live import LiveProject
+from litscreen.gateway.messages import field, tasks_of
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.config import find_question
@@ -15,11 +20,6 @@ from litscreen.labelstudio.interface import read_extra_params, read_interface, s
 from litscreen.labelstudio.predictions import blind_prediction, default_mode, prediction
 from litscreen.labelstudio.tasks import record_of
 from litscreen.review.settings import ProjectSettings
-from litscreen.serving import live as live_projects
-from litscreen.serving.events import store_event
-from litscreen.serving.inbox import Inbox
-from litscreen.serving.live import LiveProject
-from litscreen.serving.messages import field, tasks_of
 from litscreen.store import projects
 from litscreen.store.database import batches
 from litscreen.store.rankings import model_versions

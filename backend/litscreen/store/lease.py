@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from litscreen.jobs import ledger
+from litscreen.store import ledger
 from litscreen.store.database import Store
 from litscreen.store.tables import Job
 from screeners.errors import ScreeningError

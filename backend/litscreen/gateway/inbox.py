@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from litscreen.engine import Engine
-from litscreen.jobs.ledger import request_job
 from litscreen.records.record import Record
+from litscreen.store.ledger import request_job
 from litscreen.store.tasks import save_records
 
 SETTLE_SECONDS = 0.75

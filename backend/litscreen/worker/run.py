@@ -2,23 +2,28 @@
 
 import logging
 import time
-from importlib import import_module
+from collections.abc import Callable
 
 from litscreen.engine import Engine
-from litscreen.jobs import ledger
-from litscreen.jobs.lease import JobCancelled, RunningJob, try_claim
+from litscreen.finetune.highlights import run_pico_highlights
+from litscreen.finetune.job import run_fine_tune
+from litscreen.projects.upkeep import run_upkeep
+from litscreen.rounds.encoding import run_encoding
+from litscreen.rounds.round import run_round
+from litscreen.store import ledger
+from litscreen.store.lease import JobCancelled, RunningJob, try_claim
 from litscreen.store.tables import Job
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
-FUNCTIONS = {
-    "round": ("litscreen.rounds.round", "run_round"),
-    "encode": ("litscreen.rounds.encoding", "run_encoding"),
-    "upkeep": ("litscreen.finishing.upkeep", "run_upkeep"),
-    "fine-tune": ("litscreen.finetune.job", "run_fine_tune"),
-    "pico": ("litscreen.finetune.highlights", "run_pico_highlights"),
+FUNCTIONS: dict[str, Callable[[Engine, str, RunningJob], str | None]] = {
+    "round": run_round,
+    "encode": run_encoding,
+    "upkeep": run_upkeep,
+    "fine-tune": run_fine_tune,
+    "pico": run_pico_highlights,
 }
-"""Each takes the engine, a project's key and a `RunningJob`, and may return a closing message."""
+"""Each takes a project's key, and may return a closing message."""
 MOST_ATTEMPTS = 3
 
 
@@ -41,10 +46,9 @@ def _attempt(engine: Engine, row: Job) -> tuple[ledger.Outcome, str]:
     if row.attempts >= MOST_ATTEMPTS:
         return "failed", f"Its worker died {row.attempts} times in a row. Is memory short?"
     ledger.renew(engine.store, row, attempts=row.attempts + 1, done=0, total=0, message="")
-    module, function = FUNCTIONS[row.kind]
     try:
         with RunningJob(engine.store, row) as job:
-            message = getattr(import_module(module), function)(engine, row.project_key, job)
+            message = FUNCTIONS[row.kind](engine, row.project_key, job)
     except JobCancelled:
         return "cancelled", ""
     except (ScreeningError, OSError) as error:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from litscreen.engine import Engine
-from litscreen.finetune.scores import load_scores
-from litscreen.finetune.versions import list_versions, version_in_use
+from litscreen.rounds.version_scores import load_scores
+from litscreen.rounds.versions import list_versions, version_in_use
 from litscreen.store.tables import Project
 from screeners.adapters.blending import alone, blended
 from screeners.interface import Labels, Ranking

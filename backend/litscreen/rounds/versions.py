@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import select, update
 
 from litscreen.engine import Engine
-from litscreen.jobs.ledger import request_job
 from litscreen.store.database import Store
+from litscreen.store.ledger import request_job
 from litscreen.store.projects import change_settings
 from litscreen.store.tables import ModelVersion, Project
 from screeners.adapters.promotion import Validation

@@ -13,10 +13,10 @@ from collections.abc import Sequence
 
 from litscreen.config import Config
 from litscreen.engine import open_engine
-from litscreen.jobs.ledger import QUEUES, due_jobs
-from litscreen.jobs.run import run_job
 from litscreen.logs import start_logging
+from litscreen.store.ledger import QUEUES, due_jobs
 from litscreen.store.tables import Job
+from litscreen.worker.run import run_job
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)

@@ -1,1 +1,0 @@
-"""Background work. The store says what is due; a queue only says who does it."""

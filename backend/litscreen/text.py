@@ -1,0 +1,5 @@
+"""Wording that every layer needs."""
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
