@@ -12,6 +12,7 @@ from screeners.errors import ScreeningError
 
 DEFAULT_PORT = 9090
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
+QUEUE_NAMES = ("rounds", "encoding", "training")
 
 
 def variable(setting: str) -> str:

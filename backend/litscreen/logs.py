@@ -6,11 +6,15 @@ import re
 _CREDENTIAL = re.compile(r"\b[0-9a-f]{40}\b|\beyJ[\w-]+\.[\w-]+\.[\w-]+|(?<=://)[^/\s@]+(?=@)")
 
 
+def without_credentials(text: str) -> str:
+    return _CREDENTIAL.sub("<secret>", text)
+
+
 class _WithoutCredentials(logging.Formatter):
     """Libraries log addresses, and some of litscreen's addresses are credentials."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return _CREDENTIAL.sub("<secret>", super().format(record))
+        return without_credentials(super().format(record))
 
 
 def start_logging() -> None:

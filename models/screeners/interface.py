@@ -1,5 +1,6 @@
 """What every screener takes and gives. Importing this loads no model library."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -17,6 +18,13 @@ Labels = Mapping[int, bool]
 Progress = Callable[[int, int], None]
 """Called with the work done and the work in all. It may raise to cancel."""
 
+_NO_ABSTRACT = re.compile(
+    r"\W*+(?:(?:no abstract(?: is)?(?: available)?|(?:abstract )?(?:not |un)available"
+    r"|n/?a|none)\W*+)?",
+    re.IGNORECASE,
+)
+_SHORTEST_TELLING_ABSTRACT = 50
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -24,6 +32,16 @@ class Document:
 
     title: str
     abstract: str
+
+    @property
+    def has_abstract(self) -> bool:
+        """False too for a database's placeholder, such as "[No abstract available]"."""
+        return not _NO_ABSTRACT.fullmatch(self.abstract)
+
+    @property
+    def is_ranked_by_title(self) -> bool:
+        """It has no abstract, or only a note or a few keywords in its place."""
+        return len(self.abstract) < _SHORTEST_TELLING_ABSTRACT or not self.has_abstract
 
 
 @dataclass(frozen=True)

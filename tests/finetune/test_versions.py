@@ -17,8 +17,8 @@ from litscreen.engine import open_engine
 from litscreen.finetune import highlights, starting
 from litscreen.finetune.job import decisions_in_order
 from litscreen.labelstudio.config import render_config
-from litscreen.records.record import Record
-from litscreen.review.decisions import Choice, Vote
+from litscreen.records.record import Choice, Record
+from litscreen.review.decisions import Vote
 from litscreen.rounds import versions
 from litscreen.rounds.round import run_round_now
 from litscreen.rounds.version_scores import load_scores

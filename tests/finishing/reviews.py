@@ -5,8 +5,8 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from xml.etree import ElementTree
 
-from litscreen.records.record import ImportedDecision, Record, Source
-from litscreen.review.decisions import Choice, Decision, Vote, current_decision
+from litscreen.records.record import Choice, ImportedDecision, Record, Source
+from litscreen.review.decisions import Decision, Vote, current_decision
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.state import Entry, Event, ReviewState
 from litscreen.review.summary import summarise

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
+from litscreen.records.record import Choice
 from litscreen.report.document import report_html, report_paths, write_report
 from litscreen.report.methods import methods_text
 from litscreen.review import random_check
-from litscreen.review.decisions import Choice
 from screeners.errors import ScreeningError
 from tests.finishing.reviews import Review, stoppable, svg_text
 

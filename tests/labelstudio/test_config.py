@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from litscreen.labelstudio.config import find_question, render_config, with_part
 from litscreen.labelstudio.interface import read_extra_params, read_interface
-from litscreen.review.decisions import Choice
+from litscreen.records.record import Choice
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Pico, Question
 

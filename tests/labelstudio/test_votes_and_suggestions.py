@@ -4,8 +4,7 @@ from litscreen.labelstudio.annotations import imported_annotation, read_vote
 from litscreen.labelstudio.config import render_config
 from litscreen.labelstudio.interface import read_interface
 from litscreen.labelstudio.predictions import prediction
-from litscreen.records.record import ImportedDecision
-from litscreen.review.decisions import Choice
+from litscreen.records.record import Choice, ImportedDecision
 from screeners.interface import Document, Explanation, Question, Span
 from tests.support.label_studio import decision_result
 

@@ -10,10 +10,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from litscreen.records.reading import read_files
-from litscreen.records.record import ImportedDecision, Record, Source
+from litscreen.records.record import Choice, ImportedDecision, Record, Source
 from litscreen.report import export
 from litscreen.report.export import export_by_decision, export_state
-from litscreen.review.decisions import Choice, Vote, current_decision
+from litscreen.review.decisions import Vote, current_decision
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.state import Entry, ReviewState
 

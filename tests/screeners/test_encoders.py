@@ -8,9 +8,8 @@ import pytest
 from screeners import load_screener
 from screeners.encoders import TextEncoder
 from screeners.encoders.delta import mean_delta, weight_changes
-from screeners.encoders.text_encoder import best_device
 from screeners.encoders.tokens import DocumentTokenizer
-from screeners.encoders.torch_runner import TorchRunner
+from screeners.encoders.torch_runner import TorchRunner, best_device
 from screeners.errors import ScreeningError
 from screeners.interface import Document
 from tests.screeners.invented import invented_records

@@ -9,8 +9,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from litscreen.config import Config
-from litscreen.records.record import Record, Source
-from litscreen.review.decisions import Choice, Vote
+from litscreen.records.record import Choice, Record, Source
+from litscreen.review.decisions import Vote
 from litscreen.store import open_store, projects, tasks, votes
 from litscreen.store.tables import Base
 from litscreen.store.vectors import cached_vectors

@@ -3,9 +3,7 @@
 import click
 
 from litscreen.cli.options import project_argument
-from litscreen.config import DEFAULT_PORT, Config
-
-QUEUES = ("rounds", "encoding", "training")
+from litscreen.config import DEFAULT_PORT, QUEUE_NAMES, Config
 
 
 @click.command("serve")
@@ -25,7 +23,7 @@ def serve_command(host: str, port: int) -> None:
 
 
 @click.command("worker")
-@click.argument("queues", nargs=-1, type=click.Choice(QUEUES))
+@click.argument("queues", nargs=-1, type=click.Choice(QUEUE_NAMES))
 def worker_command(queues: tuple[str, ...]) -> None:
     """Run jobs from Redis.
 
@@ -37,7 +35,7 @@ def worker_command(queues: tuple[str, ...]) -> None:
     from litscreen.worker.redis_queue import run_worker
 
     start_logging()
-    chosen = [queue for queue in QUEUES if queue in (queues or QUEUES)]
+    chosen = [queue for queue in QUEUE_NAMES if queue in (queues or QUEUE_NAMES)]
     yield_to_requests(chosen)
     run_worker(chosen)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.engine import Engine
-from litscreen.review.decisions import Choice
+from litscreen.records.record import Choice
 from litscreen.rounds.rank import NO_QUESTION, digest
 from litscreen.rounds.version_scores import pack_scores
 from litscreen.rounds.versions import describe_use, list_versions, version_name

@@ -6,8 +6,8 @@ from litscreen.engine import Engine
 from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.rounds.rank import NO_QUESTION, digest, version_name
 from litscreen.store.rankings import ProjectRanking, load_ranking
-from litscreen.store.tables import Project, Task
-from litscreen.store.tasks import select_tasks
+from litscreen.store.tables import Project
+from litscreen.store.tasks import priorities
 from screeners.interface import Encoder, Scorer
 
 
@@ -29,7 +29,6 @@ def latest(engine: Engine, project: Project) -> LiveProject | None:
     if ranking is None:
         return None
     screener = engine.screener(ranking.model)
-    blind = select_tasks(engine.store, project.key, Task.id, where=Task.priority.is_not(None))
     return LiveProject(
         project,
         read_interface(project.label_config, project.extra_params),
@@ -37,7 +36,7 @@ def latest(engine: Engine, project: Project) -> LiveProject | None:
         screener.load_scorer(ranking.scorer),
         screener.encoder if ranking.has_vectors else None,
         ranking,
-        frozenset(row.id for row in blind),
+        frozenset(priorities(engine.store, project.key)),
     )
 
 

@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from litscreen.config import QUEUE_NAMES
 from litscreen.engine import Engine
 from litscreen.gateway.gateway import Gateway
 from litscreen.rounds.connection import discover_projects
-from litscreen.store.ledger import QUEUES, due_jobs, request_job
+from litscreen.store.ledger import due_jobs, request_job
 from litscreen.store.projects import list_projects
 from litscreen.store.tables import Job
 from litscreen.worker.local import LocalRunner
@@ -56,7 +57,7 @@ class Supervisor:
         self._runner.close()
 
     def _dispatch(self) -> None:
-        self._runner.dispatch(due_jobs(self._engine.store, list(QUEUES.values())))
+        self._runner.dispatch(due_jobs(self._engine.store, QUEUE_NAMES))
 
     def _reconcile(self) -> None:
         if time.monotonic() < self._next_reconcile:

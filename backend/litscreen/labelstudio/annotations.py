@@ -5,8 +5,8 @@ from datetime import datetime
 
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface, storable
-from litscreen.records.record import ImportedDecision
-from litscreen.review.decisions import Choice, Vote
+from litscreen.records.record import Choice, ImportedDecision
+from litscreen.review.decisions import Vote
 
 ANNOTATION_FIELDS = "annotations,result,completed_by,updated_by,was_cancelled,created_at,updated_at"
 """For the `include` parameter, which takes an annotation's fields flat."""
@@ -28,8 +28,7 @@ def choice_result(interface: Interface, choice: Choice, result_id: str) -> Json 
 
 def imported_annotation(imported: ImportedDecision, interface: Interface) -> Json | None:
     """Its result id names the imported choice, so changing the choice makes it a person's vote."""
-    choice = Choice(imported.choice)
-    result = choice_result(interface, choice, _IMPORTED.format(choice))
+    result = choice_result(interface, imported.choice, _IMPORTED.format(imported.choice))
     if result is None:
         return None
     if interface.suggestion is None:

@@ -1,7 +1,6 @@
 """Label Studio's HTTP API, with either kind of token."""
 
 import json
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -10,6 +9,7 @@ from typing import Any
 import requests
 
 from litscreen.config import variable
+from litscreen.logs import without_credentials
 from screeners.errors import ScreeningError
 
 Json = dict[str, Any]
@@ -18,7 +18,6 @@ TIMEOUT = (5, 120)
 BULK_TIMEOUT = (5, 1200)
 """Label Studio lists and imports a large project's predictions in minutes."""
 PAGE_SIZE = 1000
-_CREDENTIAL = re.compile(r"[0-9a-f]{40}")
 
 
 class LabelStudioError(ScreeningError):
@@ -146,7 +145,7 @@ class LabelStudio:
                 status,
             )
         if status >= 300:
-            cause = _CREDENTIAL.sub("<secret>", _cause(response).replace(self._token, "<secret>"))
+            cause = without_credentials(_cause(response).replace(self._token, "<secret>"))
             raise LabelStudioError(f"Label Studio refused {action} ({status}): {cause}", status)
         return response
 

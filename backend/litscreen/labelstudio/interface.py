@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from litscreen.labelstudio.config import named_tags, parse_config
-from litscreen.review.decisions import Choice
+from litscreen.records.record import Choice
 from screeners.errors import ScreeningError
 from screeners.interface import Document
 from screeners.question import PICO_ELEMENTS
@@ -52,7 +52,7 @@ class Interface:
     pico: Control | None
 
     def value_of(self, choice: Choice) -> str | None:
-        return next((value for value, known in self.choices.items() if known is choice), None)
+        return next((value for value, known in self.choices.items() if known == choice), None)
 
     def document(self, data: Mapping[str, Any]) -> Document:
         return Document(_text_at(data, self.title_field), _text_at(data, self.abstract_field))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from litscreen.labelstudio.annotations import choice_result, text_result
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Control, Interface
-from litscreen.review.decisions import Choice
+from litscreen.records.record import Choice
 from litscreen.review.settings import Mode
 from screeners.interface import Document, Explanation, Span
 from screeners.question import PICO_ELEMENTS
@@ -69,7 +69,7 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
     for side, terms in (("For", explanation.terms_for), ("Against", explanation.terms_against)):
         if terms:
             sentences.append(f"{side}: {', '.join(terms[:TERMS_SHOWN])}.")
-    if not document.abstract.strip():
+    if not document.has_abstract:
         sentences.append("No abstract: scored on the title alone.")
     return " ".join(sentences)
 

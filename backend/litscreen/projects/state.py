@@ -11,7 +11,7 @@ from litscreen.rounds.round import catch_up
 from litscreen.store.projects import get_project, load_events, project_by_id, unknown_project
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Project, Task
-from litscreen.store.tasks import load_records, select_tasks, update_tasks
+from litscreen.store.tasks import load_records, priorities, select_tasks, update_tasks
 from litscreen.store.votes import load_votes
 
 
@@ -93,9 +93,7 @@ def serve_first(engine: Engine, key: str, task_ids: Sequence[int]) -> None:
 
     They are served blind and never count as drawn. It takes effect with the next round.
     """
-    placed = dict(
-        select_tasks(engine.store, key, Task.id, Task.priority, where=Task.priority.is_not(None))
-    )
+    placed = priorities(engine.store, key)
     new = (task for task in task_ids if task not in placed)
     start = max(placed.values(), default=0) + 1
     update_tasks(

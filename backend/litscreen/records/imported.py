@@ -8,12 +8,12 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from litscreen.records.assembly import as_list, as_text
 from litscreen.records.formats.jsonl import DECODER, storable_json
 from litscreen.records.formats.raw import FormatError
-from litscreen.records.record import ImportedDecision
+from litscreen.records.record import Choice, ImportedDecision
 from litscreen.records.vocabulary import fold
 
 DECISION = "litscreen_decision"
@@ -33,12 +33,11 @@ KEYWORD = "litscreen: "
 ASREVIEW_NOTES = {1: "ASReview_relevant", 0: "ASReview_irrelevant", None: "ASReview_not_seen"}
 LABELS = {"include": 1, "maybe": 1, "exclude": 0}
 
-Choice = Literal["include", "exclude", "maybe", "duplicate"]
 _WORDS: dict[Choice, str] = {
-    "include": "1 1.0 1,0 yes y true include included relevant",
-    "exclude": "0 0.0 0,0 no n false exclude excluded irrelevant",
-    "maybe": "maybe",
-    "duplicate": "duplicate",
+    Choice.INCLUDE: "1 1.0 1,0 yes y true include included relevant",
+    Choice.EXCLUDE: "0 0.0 0,0 no n false exclude excluded irrelevant",
+    Choice.MAYBE: "maybe",
+    Choice.DUPLICATE: "duplicate",
 }
 _CHOICES = {word: choice for choice, words in _WORDS.items() for word in words.split()}
 _UNDECIDED = {"", "-1", "-1.0", "na", "nan", "unread", "conflict", "awaiting second reviewer"}

@@ -1,8 +1,8 @@
 """One bibliographic record, with where it came from."""
 
-import re
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from enum import StrEnum
+from typing import Any
 
 from screeners.interface import Document
 
@@ -19,11 +19,13 @@ BIBLIOGRAPHIC = (
 )
 """The text attributes of a record, in the order in which they are written."""
 
-_NO_ABSTRACT = re.compile(
-    r"\W*+(?:(?:no abstract(?: is)?(?: available)?|(?:abstract )?(?:not |un)available"
-    r"|n/?a|none)\W*+)?",
-    re.IGNORECASE,
-)
+
+class Choice(StrEnum):
+    INCLUDE = "include"
+    EXCLUDE = "exclude"
+    MAYBE = "maybe"
+    DUPLICATE = "duplicate"
+    SKIP = "skip"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ class Source:
 class ImportedDecision:
     """A decision that was made elsewhere and came in with the file."""
 
-    choice: Literal["include", "exclude", "maybe", "duplicate"]
+    choice: Choice
     origin: str
     reasons: tuple[str, ...] = ()
     note: str = ""
@@ -66,8 +68,7 @@ class Record:
 
     @property
     def has_abstract(self) -> bool:
-        """False too for a database's placeholder, such as "[No abstract available]"."""
-        return not _NO_ABSTRACT.fullmatch(self.abstract)
+        return self.document.has_abstract
 
     @property
     def document(self) -> Document:
@@ -87,7 +88,8 @@ class Record:
     def from_json(cls, stored: dict[str, Any]) -> "Record":
         imported = stored.get("imported")
         if imported:
-            imported = ImportedDecision(**{**imported, "reasons": tuple(imported["reasons"])})
+            typed = {"choice": Choice(imported["choice"]), "reasons": tuple(imported["reasons"])}
+            imported = ImportedDecision(**{**imported, **typed})
         sources = tuple(Source(**source) for source in stored.get("sources", ()))
         return cls(**{**stored, "sources": sources, "imported": imported})
 

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from litscreen.records.record import Choice
 from litscreen.records.writing import write_table
-from litscreen.review.decisions import Choice, Vote, deciding_votes
+from litscreen.review.decisions import Vote, deciding_votes
 from litscreen.review.random_check import sampled_task_ids
 from litscreen.review.state import Entry, ReviewState
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.records import imported
+from litscreen.records.record import Choice
 from litscreen.records.writing import check_output, write_records
-from litscreen.review.decisions import Choice, Vote, deciding_votes
+from litscreen.review.decisions import Vote, deciding_votes
 from litscreen.review.state import Entry, ReviewState
 
 COVIDENCE_RECORDS = 15_000

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from litscreen import __version__
+from litscreen.records.record import Choice
 from litscreen.review.changes import changes_during_screening
-from litscreen.review.decisions import Choice, Decision, deciding_votes
+from litscreen.review.decisions import Decision, deciding_votes
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status

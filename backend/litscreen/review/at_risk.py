@@ -10,8 +10,6 @@ from litscreen.review.state import Entry, ReviewState
 NO_ABSTRACT = "No abstract"
 OTHER_LANGUAGE = "Not in English"
 
-_SHORTEST_ABSTRACT = 60
-"""Anything shorter is a note or a few keywords, which give a ranking as little as no abstract."""
 _ENGLISH_WORDS = (" the ", " of ", " and ", " with ", " to ", " for ", " were ", " that ")
 _FEWEST_PER_CHARACTER = 0.004
 
@@ -40,7 +38,7 @@ def risk_of(record: Record) -> str | None:
 
     A language field would not do: a German paper with an English abstract is ranked fairly.
     """
-    if len(record.abstract.strip()) < _SHORTEST_ABSTRACT:
+    if record.document.is_ranked_by_title:
         return NO_ABSTRACT
     text = record.abstract.lower()
     missing = _FEWEST_PER_CHARACTER * len(text)

@@ -5,13 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-
-class Choice(StrEnum):
-    INCLUDE = "include"
-    EXCLUDE = "exclude"
-    MAYBE = "maybe"
-    DUPLICATE = "duplicate"
-    SKIP = "skip"
+from litscreen.records.record import Choice
 
 
 @dataclass(frozen=True, slots=True)

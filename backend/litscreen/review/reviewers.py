@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from litscreen.review.decisions import Choice, Decision, Vote, deciding_votes
+from litscreen.records.record import Choice
+from litscreen.review.decisions import Decision, Vote, deciding_votes
 from litscreen.review.state import Entry, ReviewState
 from screeners.agreement import Agreement
 

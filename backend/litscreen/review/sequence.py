@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from litscreen.review.decisions import Choice, Decision, learning_label
+from litscreen.records.record import Choice
+from litscreen.review.decisions import Decision, learning_label
 from litscreen.review.state import Entry, ReviewState
 
 _HALF_DECIDED = (Decision.AWAITING_SECOND, Decision.CONFLICT)

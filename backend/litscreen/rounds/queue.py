@@ -9,7 +9,7 @@ from litscreen.engine import Engine
 from litscreen.labelstudio import rank_rows
 from litscreen.labelstudio.client import Json, LabelStudioError
 from litscreen.labelstudio.rank_rows import FIRST_SCORE
-from litscreen.review.decisions import Choice
+from litscreen.records.record import Choice
 from litscreen.rounds import order
 from litscreen.store.projects import update_project
 from litscreen.store.rankings import ProjectRanking, last_round, log_round

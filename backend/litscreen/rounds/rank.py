@@ -12,8 +12,8 @@ from litscreen.engine import Engine
 from litscreen.rounds.blend import served_ranking
 from litscreen.rounds.encoding import vectors_are_ready
 from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
-from litscreen.store.tables import ModelVersion, Project, Task
-from litscreen.store.tasks import load_pool, select_tasks
+from litscreen.store.tables import ModelVersion, Project
+from litscreen.store.tasks import load_pool, priorities
 from litscreen.store.vectors import cached_vectors
 from screeners.interface import Question, Ranker
 
@@ -84,8 +84,7 @@ def _digest(engine: Engine, project: Project, labels: dict[int, bool], has_vecto
     query = select(ModelVersion.number, ModelVersion.promoted).filter_by(project_key=project.key)
     with engine.store.transaction() as session:
         versions = [tuple(row) for row in session.execute(query.order_by(ModelVersion.number))]
-    blind = select_tasks(engine.store, project.key, Task.id, where=Task.priority.is_not(None))
-    shown = (project.label_config, project.settings, [row.id for row in blind])
+    shown = (project.label_config, project.settings, list(priorities(engine.store, project.key)))
     return digest(project.pool_revision, project.question, labels, has_vectors, versions, shown)
 
 

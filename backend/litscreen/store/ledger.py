@@ -11,16 +11,18 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, and_, case, or_, select, update
 
+from litscreen.config import QUEUE_NAMES
 from litscreen.store.database import Store, insert_missing
 from litscreen.store.tables import Job, now
 
 Outcome = Literal["finished", "failed", "cancelled"]
+_ROUNDS, _ENCODING, _TRAINING = QUEUE_NAMES
 QUEUES = {
-    "round": "rounds",
-    "encode": "encoding",
-    "upkeep": "encoding",
-    "fine-tune": "training",
-    "pico": "training",
+    "round": _ROUNDS,
+    "encode": _ENCODING,
+    "upkeep": _ENCODING,
+    "fine-tune": _TRAINING,
+    "pico": _TRAINING,
 }
 """Kind of job -> its queue. A round never waits behind slower work."""
 LEASE = timedelta(seconds=20)

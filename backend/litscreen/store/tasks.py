@@ -103,6 +103,12 @@ def select_tasks(store: Store, key: str, *columns: Any, where: Any = True) -> Se
         return session.connection().execute(query).all()
 
 
+def priorities(store: Store, key: str) -> dict[int, int]:
+    """The tasks that were put ahead of the ranking, each with its place."""
+    asked_for = Task.priority.is_not(None)
+    return dict(select_tasks(store, key, Task.id, Task.priority, where=asked_for))
+
+
 def update_tasks(store: Store, key: str, changes: dict[int, dict[str, Any]]) -> None:
     """Set columns by task id. Tasks that have gone meanwhile are passed over."""
     for batch in batches(list(changes), 5000):

@@ -7,7 +7,8 @@ from dataclasses import asdict, fields, replace
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from litscreen.review.decisions import Choice, Vote, learning_label
+from litscreen.records.record import Choice
+from litscreen.review.decisions import Vote, learning_label
 from litscreen.store.database import Store, batches, insert_missing
 from litscreen.store.tables import DeletedVote, Project, StoredVote, Task
 from litscreen.store.tasks import select_tasks

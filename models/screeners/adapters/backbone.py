@@ -8,10 +8,15 @@ import adapters
 import torch
 from adapters.context import ForwardContext
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 
 from screeners.encoders.checkpoint import NAMED_ENCODERS, find_checkpoint
+from screeners.encoders.torch_runner import (
+    best_device,
+    mean_states,
+    steady_attention,
+    training_precision,
+)
 from screeners.errors import ScreeningError
 from screeners.interface import Document
 
@@ -19,8 +24,6 @@ ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
 RECORD_TOKENS = 256
 # Far more than RECORD_TOKENS can hold, so a huge record is not tokenised only to be cut.
 RECORD_CHARACTERS = 20 * RECORD_TOKENS
-# cuDNN's attention is left out: it compiles anew for each length of batch.
-ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 ADAPTER_CONFIGS = {
     "houlsby": adapters.DoubleSeqBnConfig,
     "pfeiffer": adapters.SeqBnConfig,
@@ -30,13 +33,6 @@ ADAPTER_CONFIGS = {
 
 def adapter_config(configuration: str, leave_out: Sequence[int] = ()) -> adapters.BnConfig:
     return ADAPTER_CONFIGS[configuration](non_linearity="leakyrelu", leave_out=list(leave_out))
-
-
-def fastest_precision(device: torch.device) -> torch.dtype:
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.bfloat16 if native else torch.float16
-    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 class Backbone:
@@ -57,8 +53,8 @@ class Backbone:
         )
         config = self.model.config
         adapters.init(self.model)
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.precision = fastest_precision(self.device)
+        self.device = torch.device(best_device())
+        self.precision = training_precision(self.device.type, scales_gradients=True)
         self.model.to(self.device).requires_grad_(False)
         self.layers = [layer for _, layer in self.model.iter_layers()]
         self.width: int = config.hidden_size
@@ -109,8 +105,7 @@ class Backbone:
 
     def pooled(self, rows: Sequence[Tensor], start: int = 0) -> Tensor:
         """One unit vector a row: the mean of its tokens in the last layer."""
-        states, mask = self.run(rows, start)
-        return torch.nn.functional.normalize((states * mask[..., None]).sum(dim=1), dim=-1)
+        return torch.nn.functional.normalize(mean_states(*self.run(rows, start)))
 
     def adapter_context(self) -> ForwardContext:
         """What a Compacter needs in order to find the factor that its layers share."""
@@ -123,7 +118,7 @@ class Backbone:
         mixed = self.precision != torch.float32
         with (
             self.adapter_context(),
-            sdpa_kernel(ATTENTION_KERNELS),
+            steady_attention(),
             torch.autocast(self.device.type, self.precision, enabled=mixed),
         ):
             yield

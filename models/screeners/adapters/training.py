@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from screeners.adapters.backbone import Backbone
+from screeners.encoders.torch_runner import by_length
 from screeners.errors import ScreeningError
 from screeners.interface import Progress
 
@@ -17,10 +18,8 @@ LENGTH_JITTER = 0.15
 
 
 def batches_by_length(rows: Sequence[Sized], backbone: Backbone) -> list[Batch]:
-    """For inference. Rows of like length waste no padding; small batches stay in a CPU's cache."""
-    size = 128 if backbone.device.type == "cuda" else 4
-    order = sorted(range(len(rows)), key=lambda position: len(rows[position]))
-    return [order[start : start + size] for start in range(0, len(order), size)]
+    """For inference. Small batches stay in a CPU's cache."""
+    return by_length(rows, 128 if backbone.device.type == "cuda" else 4)
 
 
 def shuffled_batches(rows: Sequence[Sized], size: int, epochs: int, seed: int) -> list[Batch]:

@@ -1,12 +1,10 @@
 """The encoder that screeners use: any pretrained model, with a trained delta on top."""
 
 import hashlib
-import shutil
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +12,7 @@ import numpy as np
 from screeners.encoders.checkpoint import Checkpoint, find_checkpoint
 from screeners.encoders.delta import Delta
 from screeners.encoders.tokens import DocumentTokenizer
+from screeners.encoders.torch_runner import TorchRunner, best_device
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Progress, Vectors
 
@@ -98,18 +97,6 @@ class TextEncoder:
 
                     self._loaded = _Loaded(OnnxRunner(checkpoint, self.delta, tokenize), 256)
                 else:
-                    from screeners.encoders.torch_runner import TorchRunner
-
                     runner = TorchRunner(checkpoint, self.delta, tokenize, device)
                     self._loaded = _Loaded(runner, 256 if device == "cpu" else 4096)
             return self._loaded
-
-
-def best_device() -> str:
-    """A torch device name. Importing torch takes seconds, so look for a driver first."""
-    if shutil.which("nvidia-smi") and find_spec("torch") and find_spec("transformers"):
-        import torch
-
-        if torch.cuda.is_available():
-            return "cuda"
-    return "cpu"

@@ -1,7 +1,9 @@
 """Run a model through torch: on a GPU, or when it is no plain BERT."""
 
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Sequence, Sized
 from contextlib import AbstractContextManager
+from importlib.util import find_spec
 from itertools import chain
 from typing import Any
 
@@ -11,6 +13,16 @@ from screeners.encoders.checkpoint import Checkpoint
 from screeners.encoders.delta import Delta, weight_changes
 from screeners.encoders.tokens import DocumentTokenizer, Segmented
 from screeners.interface import Document, Vectors
+
+
+def best_device() -> str:
+    """A torch device name. Importing torch takes seconds, so look for a driver first."""
+    if shutil.which("nvidia-smi") and find_spec("torch") and find_spec("transformers"):
+        import torch
+
+        if torch.cuda.is_available():
+            return "cuda"
+    return "cpu"
 
 
 def padded(sequences: Sequence[Sequence[int]], device: Any) -> tuple[Any, Any]:
@@ -39,15 +51,20 @@ def steady_attention() -> AbstractContextManager[None]:
     )
 
 
-def training_precision(device: str) -> Any:
-    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+def training_precision(device: str, scales_gradients: bool = False) -> Any:
+    """bfloat16 where the hardware has it, since emulated it is slower than float32.
+
+    An older GPU can use float16, if the training loop scales its gradients.
+    """
     import torch
 
     if device == "cuda":
         halved = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         halved = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.bfloat16 if halved else torch.float32
+    if halved:
+        return torch.bfloat16
+    return torch.float16 if device == "cuda" and scales_gradients else torch.float32
 
 
 def for_inference(model: Any, device: str) -> Any:
@@ -60,12 +77,18 @@ def mean_states(states: Any, mask: Any) -> Any:
     return (shares[:, None] @ states)[:, 0].float()
 
 
-def in_batches(run: Callable[[list[int]], Any], lengths: Sequence[int], device: str) -> Vectors:
-    """`run` takes positions and gives a row for each. Like lengths go together, to save padding."""
-    size = 16 if device == "cpu" else 256
-    order = np.argsort(lengths).tolist()
+def by_length(rows: Sequence[Sized], size: int) -> list[list[int]]:
+    """Positions in batches. Rows of like length go together, to save padding."""
+    order = sorted(range(len(rows)), key=lambda position: len(rows[position]))
+    return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def in_batches(run: Callable[[list[int]], Any], rows: Sequence[Sized], device: str) -> Vectors:
+    """`run` takes positions and gives a row for each."""
+    batches = by_length(rows, 16 if device == "cpu" else 256)
+    order = list(chain.from_iterable(batches))
     with steady_attention():
-        parts = [run(order[start : start + size]) for start in range(0, len(order), size)]
+        parts = [run(batch) for batch in batches]
     return np.concatenate([part.float().cpu().numpy() for part in parts])[np.argsort(order)]
 
 
@@ -89,4 +112,4 @@ class TorchRunner:
             states = self._model(input_ids=tokens, attention_mask=mask).last_hidden_state
             return mean_states(states, mask)
 
-        return in_batches(run, list(map(len, sequences)), self._device)
+        return in_batches(run, sequences, self._device)

@@ -30,7 +30,6 @@ BIAS_SHARE = 0.01
 STORED_WEIGHT = 10
 """Stored statistics count as this many records of the pool, so they matter in tiny pools only."""
 _KEEP_RARE_TERMS_UP_TO = 1000
-_SHORTEST_ABSTRACT = 50
 FORM = ("bias", "no_abstract", "abstract_length", "title_length", "general")
 """The last is a general-purpose score, for those that are not linear in the other features."""
 
@@ -211,7 +210,7 @@ def _form(documents: Sequence[Document], strategy_scores: Scores | None) -> Floa
     titles = np.array([len(document.title) for document in documents])
     abstracts = np.array([len(document.abstract) for document in documents])
     columns = [
-        3.0 * (abstracts < _SHORTEST_ABSTRACT),
+        3.0 * np.array([document.is_ranked_by_title for document in documents]),
         1.5 * np.log((200 + np.minimum(abstracts, 3000)) / 1400),
         3.0 * np.log((20 + np.minimum(titles, 300)) / 120),
         np.zeros(len(documents)) if strategy_scores is None else strategy_scores,

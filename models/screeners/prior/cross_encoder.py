@@ -9,9 +9,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from screeners.encoders.onnx_runner import Int8Bert, on_every_core
-from screeners.encoders.text_encoder import best_device
 from screeners.encoders.tokens import DocumentTokenizer, Segmented
-from screeners.encoders.torch_runner import for_inference, in_batches, padded_pairs
+from screeners.encoders.torch_runner import best_device, for_inference, in_batches, padded_pairs
 from screeners.interface import Document, Encoder, Question, Scores, Vectors
 from screeners.prior.strategy import Arrays, normalised, text_as_array
 
@@ -103,6 +102,6 @@ def _in_torch(weights: Arrays, config: dict[str, Any], device: str) -> FirstStat
         def run(rows: list[int]) -> Any:
             return bert(*padded_pairs([pairs[row] for row in rows], device))[0][:, 0].clone()
 
-        return in_batches(run, [len(tokens) for tokens, _ in pairs], device)
+        return in_batches(run, [tokens for tokens, _ in pairs], device)
 
     return first_states

@@ -7,9 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screeners.encoders.checkpoint import Checkpoint, bare_name, find_checkpoint
-from screeners.encoders.text_encoder import MAX_TOKENS, best_device
+from screeners.encoders.text_encoder import MAX_TOKENS
 from screeners.encoders.tokens import DocumentTokenizer, Segmented
-from screeners.encoders.torch_runner import padded_pairs, steady_attention, training_precision
+from screeners.encoders.torch_runner import (
+    best_device,
+    padded_pairs,
+    steady_attention,
+    training_precision,
+)
 from screeners.errors import ScreeningError
 from screeners.interface import Progress
 from screeners.metrics import auc

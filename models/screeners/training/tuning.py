@@ -16,9 +16,9 @@ from scipy import sparse
 
 from screeners.encoders import TextEncoder
 from screeners.encoders.delta import Delta, mean_delta
-from screeners.encoders.text_encoder import best_device
 from screeners.encoders.tokens import DocumentTokenizer
 from screeners.encoders.torch_runner import (
+    best_device,
     mean_states,
     padded,
     steady_attention,
