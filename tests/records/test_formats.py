@@ -7,7 +7,7 @@ import pytest
 
 from litscreen.records.duplicates import deduplicate
 from litscreen.records.reading import read_files
-from litscreen.records.record import Record, Source
+from litscreen.records.record import Record
 from tests.records import samples
 from tests.records.samples import ABSTRACT, DOI, SECOND, TEXT_FORMATS, TITLE, ris
 
@@ -177,7 +177,8 @@ def test_ids_are_kept_and_made_unique_across_files(save):
         "a.jsonl:1",
         "007",
     ]
-    assert reading.records[2].sources == (Source("b.csv", 1, "1"),)
+    [source] = reading.records[2].sources
+    assert (source.file, source.position, source.id) == ("b.csv", 1, "1")
     assert "1 with an id already in use" in str(reading.summaries[1])
 
 

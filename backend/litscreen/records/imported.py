@@ -27,6 +27,8 @@ OTHER_FIELDS = "litscreen_fields"
 ASREVIEW_LABEL = "asreview_label"
 EARLIER_VOTES = "earlier_votes"
 """The field that says who decided what before the record came in."""
+EARLIER_SOURCES = "earlier_sources"
+"""The field that says which files a record of litscreen's own export came from."""
 NAMED_COLUMN = "column "
 """Starts the origin of a decision from a column that the user named."""
 KEYWORD = "litscreen: "
@@ -143,7 +145,7 @@ def _take_exported(fields: dict[str, Any], place: str) -> ImportedDecision | Non
     if not found and not marks.get(VOTES) and (note := as_text(marks.get(NOTES))):
         fields["notes"] = [*as_list(fields.get("notes")), note]
     if marks.get(SOURCES):
-        fields.setdefault("earlier_sources", marks[SOURCES])
+        fields.setdefault(EARLIER_SOURCES, marks[SOURCES])
     if decision and rayyan and not found:
         return replace(decision, origin="Rayyan")
     return decision

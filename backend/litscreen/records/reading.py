@@ -1,5 +1,6 @@
 """Read any mix of export files into records, and say what was in each."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,9 +10,9 @@ from litscreen.records.assembly import assemble
 from litscreen.records.bulk import collector_paused
 from litscreen.records.formats import parse_file
 from litscreen.records.formats.raw import FormatError, Notice, storable
-from litscreen.records.imported import EARLIER_VOTES, take_decision
+from litscreen.records.imported import EARLIER_SOURCES, EARLIER_VOTES, take_decision
 from litscreen.records.limits import MAX_RECORDS_PER_FILE
-from litscreen.records.record import Record, Source
+from litscreen.records.record import Choice, FileKind, Record, Source
 from litscreen.records.vocabulary import fold
 from litscreen.text import count
 from screeners.errors import ScreeningError
@@ -116,7 +117,7 @@ def _records_of(path: Path, name: str, label_column: str | None) -> _File:
     notices: list[Notice] = []
     parsed = parse_file(path, notices)
     records: list[Record] = []
-    without_id, label_name = set(), None
+    without_id, label_name, digest = set(), None, _digest(path)
     for position, raw in enumerate(parsed.records, 1):
         if position > MAX_RECORDS_PER_FILE:
             raise FormatError(
@@ -132,15 +133,31 @@ def _records_of(path: Path, name: str, label_column: str | None) -> _File:
         if found.id is None:
             without_id.add(len(records))
         record_id = f"{name}:{position}" if found.id is None else found.id
-        sources = (Source(name, position, record_id),)
+        sources = (Source(name, position, record_id, digest),)
         records.append(
             Record(
                 record_id, fields=found.fields, sources=sources, imported=imported, **found.texts
             )
         )
     _check_holds_text(records, notices, parsed.names is None)
+    if (kind := _kind_of(records)) is not FileKind.SEARCH:
+        records = [replace(r, sources=(replace(r.sources[0], kind=kind),)) for r in records]
     summary = _summarise(name, parsed.format, records, notices)
     return _File(records, summary, without_id, label_name is not None)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _kind_of(records: list[Record]) -> FileKind:
+    if any(EARLIER_SOURCES in record.fields for record in records):
+        return FileKind.OWN_EXPORT
+    if all(record.imported and record.imported.choice is Choice.INCLUDE for record in records):
+        return FileKind.KEY_PAPERS
+    has_decisions = any(record.imported or EARLIER_VOTES in record.fields for record in records)
+    return FileKind.SCREENED if has_decisions else FileKind.SEARCH
 
 
 def _check_holds_text(records: list[Record], notices: list[Notice], user_named: bool) -> None:

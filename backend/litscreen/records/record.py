@@ -28,6 +28,15 @@ class Choice(StrEnum):
     SKIP = "skip"
 
 
+class FileKind(StrEnum):
+    SEARCH = "search"
+    SCREENED = "screened"
+    """Another tool's export, with some decisions."""
+    KEY_PAPERS = "key papers"
+    """Every record is marked as an include."""
+    OWN_EXPORT = "own export"
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """One appearance of a record in an export file."""
@@ -35,6 +44,9 @@ class Source:
     file: str
     position: int
     id: str | int
+    digest: str = ""
+    """Of the file's bytes, which name it better than its name does."""
+    kind: FileKind = FileKind.SEARCH
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +92,9 @@ class Record:
             "id": self.id,
             **{name: getattr(self, name) for name in BIBLIOGRAPHIC},
             "fields": dict(self.fields),
-            "sources": [{"file": s.file, "position": s.position, "id": s.id} for s in self.sources],
+            "sources": [
+                {name: getattr(s, name) for name in Source.__slots__} for s in self.sources
+            ],
             "imported": asdict(self.imported) if self.imported else None,
         }
 
@@ -90,7 +104,10 @@ class Record:
         if imported:
             typed = {"choice": Choice(imported["choice"]), "reasons": tuple(imported["reasons"])}
             imported = ImportedDecision(**{**imported, **typed})
-        sources = tuple(Source(**source) for source in stored.get("sources", ()))
+        sources = tuple(
+            Source(**{**source, "kind": FileKind(source.get("kind", FileKind.SEARCH))})
+            for source in stored.get("sources", ())
+        )
         return cls(**{**stored, "sources": sources, "imported": imported})
 
 
