@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import delete
 
 from litscreen.demo.sample import QUESTION
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.question import render_config
 from litscreen.records.reading import read_files
 from litscreen.rounds.encoding import PARTS
 from litscreen.store.ledger import list_jobs, request_job

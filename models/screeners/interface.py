@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from screeners.errors import ScreeningError
 from screeners.question import Pico as Pico
 from screeners.question import Question
 
@@ -42,6 +43,16 @@ class Document:
     def is_ranked_by_title(self) -> bool:
         """It has no abstract, or only a note or a few keywords in its place."""
         return len(self.abstract) < _SHORTEST_TELLING_ABSTRACT or not self.has_abstract
+
+
+def as_includes(labels: ArrayLike) -> NDArray[np.bool_]:
+    """Refuses all but True, False, 1 and 0, since Python would take "exclude" for True."""
+    values = np.asarray(labels)
+    if values.dtype != bool:
+        given = np.asarray(labels, dtype=object)
+        if (wrong := given[(given != 0) & (given != 1)]).size:
+            raise ScreeningError(f"A decision is True or False, or 1 or 0, and not {wrong[0]!r}.")
+    return values.astype(bool)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from screeners.interface import as_includes
+
 TOP = 50
 
 
@@ -20,14 +22,14 @@ def best_first(scores: ArrayLike) -> NDArray[np.intp]:
 
 def loss(labels_in_order: ArrayLike) -> float:
     """ASReview's normalised loss: the share of include/exclude pairs read in the wrong order."""
-    labels = np.asarray(labels_in_order, dtype=bool)
+    labels = as_includes(labels_in_order)
     pairs = int(labels.sum()) * int((~labels).sum())
     return float(np.cumsum(~labels)[labels].sum() / pairs) if pairs else math.nan
 
 
 def wss95(labels_in_order: ArrayLike) -> float:
     """Work saved over sampling: the share left unread at 95% recall, less 5%."""
-    labels = np.asarray(labels_in_order, dtype=bool)
+    labels = as_includes(labels_in_order)
     includes = np.flatnonzero(labels)
     if not len(includes):
         return math.nan
@@ -37,7 +39,7 @@ def wss95(labels_in_order: ArrayLike) -> float:
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:
     """The chance that an include outscores an exclude. A tie counts half."""
-    included, values = np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float)
+    included, values = as_includes(labels), np.asarray(scores, dtype=float)
     if included.all() or not included.any():
         return math.nan
     excludes = np.sort(values[~included])
@@ -49,17 +51,17 @@ def auc(labels: ArrayLike, scores: ArrayLike) -> float:
 def accuracy_bottom_half(labels: ArrayLike, scores: ArrayLike) -> float:
     """AccBot50%: of the records scored below the median, the share that people excluded."""
     values = np.asarray(scores, dtype=float)
-    bottom = np.asarray(labels, dtype=bool)[values < np.median(values)]
+    bottom = as_includes(labels)[values < np.median(values)]
     return float(1 - bottom.mean()) if len(bottom) else math.nan
 
 
 def accuracy_top(labels: ArrayLike, scores: ArrayLike) -> float:
     """AccTop50: of the 50 highest-scored records, the share that people included."""
-    top = np.asarray(labels, dtype=bool)[best_first(scores)[:TOP]]
+    top = as_includes(labels)[best_first(scores)[:TOP]]
     return float(top.mean()) if len(top) else math.nan
 
 
 def recall_curve(labels_in_order: ArrayLike) -> NDArray[np.float64]:
     """The share of all includes found after 0, 1, ... N records."""
-    found = np.concatenate([[0], np.cumsum(np.asarray(labels_in_order, dtype=bool))])
+    found = np.concatenate([[0], np.cumsum(as_includes(labels_in_order))])
     return found / max(found[-1], 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from screeners.interface import Progress, Ranker, Ranking
+from screeners.interface import Progress, Ranker, Ranking, as_includes
 from screeners.metrics import best_first
 
 BATCH_DIVISOR = 50
@@ -25,7 +25,7 @@ class Step:
 
 def replay(ranker: Ranker, labels: ArrayLike, known: Sequence[int] = ()) -> Iterator[Step]:
     """Screen the whole pool, starting with the decisions on the `known` positions."""
-    truth = np.asarray(labels, dtype=bool)
+    truth = as_includes(labels)
     decided: dict[int, bool] = {}
     waiting = np.ones(len(truth), dtype=bool)
     batch = np.asarray(known, dtype=np.intp)
@@ -63,7 +63,7 @@ def labels_as_read(
 
     Quicker than `screening_order`: once the last include is found, the rest needs no refit.
     """
-    truth = np.asarray(labels, dtype=bool)
+    truth = as_includes(labels)
     read: list[bool] = []
     for step in replay(ranker, truth, known):
         if not truth[step.unread].any():

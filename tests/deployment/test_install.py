@@ -12,7 +12,7 @@ import requests
 
 from litscreen.demo.sample import QUESTION, sample_review
 from litscreen.demo.service import Service, free_port, is_healthy
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.question import render_config
 from screeners.interface import Question
 from tests.support.compose import ROOT
 

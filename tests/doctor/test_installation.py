@@ -8,7 +8,7 @@ from litscreen.config import Config
 from litscreen.demo.service import free_port
 from litscreen.doctor import examine
 from litscreen.engine import open_engine
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.question import render_config
 from litscreen.store import ledger
 from litscreen.store.lease import try_claim
 from litscreen.store.projects import ensure_project

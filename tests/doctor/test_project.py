@@ -114,12 +114,11 @@ def test_faults_in_records_and_reviewers_are_named(backend, label_studio):
     label_studio.new_reviewer()
     patient, admin = Patient(backend, label_studio.admin), label_studio.admin
     people = len(admin.get("/api/users/"))
-    first, second, third, *_ = [task["id"] for task in admin.tasks(patient.id)]
+    first, second, *_ = [task["id"] for task in admin.tasks(patient.id)]
     with patient.no_rounds():
         row = {"task": first, "model_version": "litscreen", "score": 0.9, "result": []}
         admin.post(f"/api/projects/{patient.id}/import/predictions", [row])
         admin.patch(f"/api/tasks/{second}/", {"data": {"relevance": 1}})
-        admin.skip(third)
         patient.change(maximum_annotations=people)
         found = {
             item.code: item for item in examine(backend.engine.config, patient.id)[-1].findings
@@ -127,7 +126,6 @@ def test_faults_in_records_and_reviewers_are_named(backend, label_studio):
         assert set(found) == {
             "rank-rows-doubled",
             "erased-text",
-            "skipped-for-nobody",
             "sorted-tab",
         }
         assert f": {second}." in found["erased-text"].what

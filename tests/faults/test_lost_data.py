@@ -56,7 +56,7 @@ def test_a_deleted_store_rebuilds_from_label_studio(
     screening.decide_all()
     lose_the_store(screening.backend)
     screening.assert_ends_like(undisturbed)
-    assert screening.state().history_lost
+    assert screening.state().history.log_lost
 
 
 @pytest.mark.slow

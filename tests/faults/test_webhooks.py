@@ -6,7 +6,8 @@ import random
 import pytest
 
 from litscreen.demo.sample import QUESTION
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.question import render_config
+from litscreen.projects.state import fresh_state
 from screeners.interface import Question
 from tests.support.proxy import Proxy
 from tests.support.screening import SAMPLE, Screening, eventually
@@ -77,13 +78,14 @@ def test_repeated_and_reordered_without_a_token(webhooks, start_backend, label_s
     records = screening.record_ids()
 
     def stored_decisions():
-        entries = screening.state().entries
+        entries = fresh_state(backend.engine, project).entries
         return {records[e.task_id]: [vote.choice for vote in e.votes] for e in entries if e.votes}
 
     # Backwards, the deletion and the correction arrive before what they undo.
     assert json.loads(webhooks.held[-1].body)["action"] == "ANNOTATIONS_DELETED"
     for call in reversed(webhooks.held):
         assert webhooks.forward(call).ok
+        stored_decisions()
     assert stored_decisions() == undisturbed.decisions
     webhooks.deliver_twice_in_any_order(seed=1)
     assert stored_decisions() == undisturbed.decisions

@@ -16,20 +16,20 @@ from litscreen.demo.sample import QUESTION
 from litscreen.engine import open_engine
 from litscreen.finetune import highlights, starting
 from litscreen.finetune.job import decisions_in_order
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.question import render_config
 from litscreen.records.record import Choice, Record
-from litscreen.review.decisions import Vote
+from litscreen.review.log import Vote
 from litscreen.rounds import versions
 from litscreen.rounds.round import run_round_now
 from litscreen.rounds.version_scores import load_scores
 from litscreen.store import projects
 from litscreen.store.lease import RunningJob
 from litscreen.store.ledger import cancel_job, due_jobs, get_job, request_job
+from litscreen.store.log import amend, append
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import ModelVersion, PicoSpans
 from litscreen.store.tasks import delete_tasks, save_records
 from litscreen.store.vectors import content_hash
-from litscreen.store.votes import save_vote
 from litscreen.worker import following
 from litscreen.worker.run import run_job
 from screeners.adapters.screener import AdapterScreener
@@ -47,8 +47,8 @@ class Team:
         self.store, self._votes = self.engine.store, 0
         question = Question(QUESTION)
         project = projects.ensure_project(self.store, KEY, render_config(question), connected=True)
-        projects.change_question(self.store, project, question)
-        projects.change_settings(self.store, KEY, model="words", fine_tune_options=settings)
+        chosen = {"model": "words", "fine_tune_options": settings}
+        amend(self.store, project, chosen, question=question)
         save_records(self.store, KEY, dict(zip(TASKS, tiny.SAMPLE.records, strict=False)))
 
     @property
@@ -63,7 +63,10 @@ class Team:
         for task in tasks:
             self._votes += 1
             choice, at = Choice.EXCLUDE if task % 3 else Choice.INCLUDE, datetime.now(UTC)
-            save_vote(self.store, KEY, task, Vote(self._votes, "a", choice, at, at, choice))
+            vote = Vote(
+                at=at, began=at, task=task, annotation=self._votes, reviewer="a", choice=choice
+            )
+            append(self.store, KEY, [vote])
 
     def run(self, kind="fine-tune", **settings):
         job_id = request_job(self.store, KEY, kind, {"settings": settings})
@@ -200,7 +203,7 @@ def test_weights_that_cannot_be_written_leave_no_version(team):
 
 
 def test_every_n_decisions_asks_for_a_fine_tune(trained):
-    projects.change_settings(trained.store, KEY, fine_tune_every=5)
+    amend(trained.store, trained.project, {"fine_tune_every": 5})
     trained.decide(range(46, 50))
     trained.served()
     assert due_jobs(trained.store, ["training"]) == []
@@ -238,7 +241,7 @@ def test_shipped_adapters_on_another_backbone_fail_with_the_cure(team):
 def test_highlights_start_at_the_top_of_the_queue_and_go_on_in_further_runs(team, monkeypatch):
     monkeypatch.setattr(highlights, "RECORDS_PER_RUN", 3)
     best = team.served().best_first[:3]
-    projects.change_settings(team.store, KEY, pico_highlights=True)
+    amend(team.store, team.project, {"pico_highlights": True})
 
     assert team.run("pico").state == "waiting"
     with team.store.transaction() as session:

@@ -1,15 +1,20 @@
 """An invented review that tests can screen step by step, with no server."""
 
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from xml.etree import ElementTree
 
-from litscreen.records.record import Choice, ImportedDecision, Record, Source
-from litscreen.review.decisions import Decision, Vote, current_decision
+from msgspec import structs
+
+from litscreen.records.record import Choice, FileKind, ImportedDecision, Record, Source
+from litscreen.review import log, random_check
+from litscreen.review.history import History
 from litscreen.review.settings import ProjectSettings
-from litscreen.review.state import Entry, Event, ReviewState
+from litscreen.review.state import ReviewState, entries_of
 from litscreen.review.summary import summarise
+from litscreen.review.voting import Circumstances, Version, entries_for
+from litscreen.rounds.intake.records import new_records
 from screeners.interface import Question
 
 ENGLISH = "We studied the effect of a walking programme in a sample of adults with low mood."
@@ -18,50 +23,90 @@ GERMAN = "Wir untersuchten die Wirkung eines Gehprogramms bei Erwachsenen mit De
 
 class Review:
     def __init__(self, records=0, **settings):
-        self.settings = ProjectSettings(**settings)
-        self.question = Question("Does walking lift mood?")
-        self.entries, self.events, self.overrides = {}, [], {}
+        self.history, self.title = History(), "Walking and mood"
+        self.records, self.probabilities, self.annotations = {}, {}, {}
         self._ticks = self._last_task = 0
+        question = Question("Does walking lift mood?")
+        self.amend(question=question, settings=ProjectSettings(**settings))
+        self.log(log.Connection, ranks_queue=True)
         self.add(records)
 
     def now(self):
         self._ticks += 1
         return datetime(2026, 3, 1, tzinfo=UTC) + timedelta(seconds=self._ticks)
 
-    def log(self, kind, **detail):
-        self.events.append(Event(self.now(), kind, detail))
+    def log(self, kind, **values):
+        self.history.read(kind(at=self.now(), **values))
+
+    def amend(self, **parts):
+        self.log(log.Amendment, protocol=structs.replace(self.history.protocol, **parts))
+
+    def set(self, **changes):
+        self.amend(settings=replace(self.history.settings, **changes))
+
+    def set_criteria(self, criteria):
+        self.amend(question=replace(self.history.protocol.question, criteria=criteria))
 
     def add(self, count, file="search.ris", abstract=ENGLISH, imported=None, copies=1):
-        """Import `count` publications, each `copies` times. Returns their task ids."""
-        tasks, at = range(self._last_task + 1, self._last_task + count + 1), self.now()
-        self._last_task += count
-        earlier = ImportedDecision(imported, "ASReview") if imported else None
-        for task in tasks:
-            sources = (Source(file, task, task),) * copies if file else ()
-            record = Record(task, f"Study {task}", abstract, sources=sources, imported=earlier)
-            self.entries[task] = Entry(task, record, Decision.UNREAD, added_at=at)
-        if file and count:
-            self.log("import", files=[{"file": file, "records": count * copies}])
-        return list(tasks)
+        """Import a new file of `count` publications, each `copies` times. Returns the tasks."""
+        first = self._last_task + 1
+        earlier = ImportedDecision(Choice(imported), "ASReview") if imported else None
+        records = []
+        for task in range(first, first + count):
+            positions = range(task * copies, (task + 1) * copies) if file else ()
+            sources = tuple(Source(file, n, n, str(first), FileKind.SEARCH) for n in positions)
+            records.append(
+                Record(task, f"Study {task}", abstract, sources=sources, imported=earlier)
+            )
+        return self.add_records(records)
 
-    def change(self, task, **fields):
-        self.entries[task] = replace(self.entries[task], **fields)
+    def add_records(self, records):
+        new = dict(enumerate(records, self._last_task + 1))
+        self._last_task += len(new)
+        self.records |= new
+        for entry in list(new_records(self.history, new, dict.fromkeys(new, self.now()))):
+            self.history.read(entry)
+        return list(new)
 
-    def vote(self, task, choice, reviewer="a", drawn=True, **fields):
-        at, entry, choice = self.now(), self.entries[task], Choice(choice)
-        vote = Vote(self._ticks, reviewer, choice, at, at, choice, **{"mode": "blind", **fields})
-        if not entry.votes:
-            self.change(task, drawn=drawn, probability_when_drawn=entry.probability)
-        self.change(task, votes=(*entry.votes, vote))
+    def vote(self, task, choice, reviewer="a", drawn=True, watched=True, **form):
+        if drawn:
+            self.log(log.Offer, tasks=(task,), model="litscreen-m1")
+        at = self.now()
+        version = Version(self._ticks, reviewer, reviewer, at, at, cancelled=choice == "skip")
+        self.annotations.setdefault(task, []).append(version)
+        self._save(task, -1, choice, watched, **form)
 
-    def edit(self, task, position, choice, **fields):
-        votes = list(self.entries[task].votes)
-        edited = {"choice": Choice(choice), "updated_at": self.now(), **fields}
-        votes[position] = replace(votes[position], **edited)
-        self.change(task, votes=tuple(votes))
+    def edit(self, task, position, choice, editor=None, **form):
+        editor = editor or self.annotations[task][position].owner
+        self._save(task, position, choice, True, editor=editor, updated_at=self.now(), **form)
+
+    def _save(self, task, position, choice, watched, **form):
+        chosen = {} if choice == "skip" else {"choice": Choice(choice), "wording": (choice,)}
+        version = replace(self.annotations[task][position], **chosen, **form)
+        self.annotations[task][position] = version
+        known = Circumstances(watched, probability=self.probabilities.get(task))
+        for entry in entries_for(self.history, task, version, known):
+            self.history.read(entry)
+
+    def undo(self, task, position):
+        annotation = self.annotations[task].pop(position).annotation
+        self.log(log.Withdrawal, task=task, annotation=annotation)
+
+    def settle(self, task, choice, reviewer="c", **form):
+        between = self.history.trail(task).positions
+        answer = {"annotation": self._ticks + 1, "reviewer": reviewer, "choice": Choice(choice)}
+        self.log(log.Settlement, task=task, between=between, served_as=1, **answer, **form)
+
+    def stop(self, rule_met=True):
+        self.log(log.Stop, rule_met=rule_met)
+
+    def draw(self, size=None):
+        draw = random_check.draw(self.state, self.now(), 1, size)
+        self.history.read(draw)
+        return draw.tasks
 
     def unread(self):
-        return [t for t, e in self.entries.items() if not e.votes and not e.record.imported]
+        return [t for t, r in self.records.items() if t not in self.annotations and not r.imported]
 
     def screen(self, count, choice, reviewers="a", **options):
         """Each of `reviewers` gives the next `count` unread records this vote."""
@@ -72,37 +117,19 @@ class Review:
         return tasks
 
     def delete(self, task):
-        sources = self.entries.pop(task).record.sources
-        self.log("tasks_deleted", count=1, records=len(sources) or 1)
-
-    def set_criteria(self, criteria):
-        before, self.question = self.question, replace(self.question, criteria=criteria)
-        self.log("question", before=asdict(before), after=asdict(self.question))
-
-    def set(self, **after):
-        before = {name: getattr(self.settings, name) for name in after}
-        self.settings = replace(self.settings, **after)
-        self.log("settings", before=before, after=after)
+        record = self.records.pop(task)
+        self.log(log.Removal, task=task, record=record.id, title=record.title)
 
     def decision(self, task):
-        entry = self.entries[task]
-        imported = entry.record.imported and entry.record.imported.choice
-        return current_decision(entry.votes, self.settings.reviewers, imported)
+        return entries_of(self.history, {task: self.records[task]}, {})[0].decision
 
     def decisions(self):
-        return Counter(map(self.decision, self.entries))
+        return Counter(entry.decision for entry in self.state.entries)
 
     @property
     def state(self):
-        return ReviewState(
-            project_id=7,
-            key="7.1",
-            question=self.question,
-            settings=self.settings,
-            entries=tuple(replace(e, decision=self.decision(t)) for t, e in self.entries.items()),
-            events=tuple(self.events),
-            **{"title": "Walking and mood", **self.overrides},
-        )
+        entries = entries_of(self.history, self.records, self.probabilities)
+        return ReviewState(7, self.title, self.history.extended(()), entries, "7.1")
 
     @property
     def summary(self):

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from litscreen.review.decisions import Decision
-from litscreen.review.prisma import NO_FILE, NO_REASON
+from litscreen.review.prisma import NO_REASON
+from litscreen.review.sources import NO_FILE
 from tests.finishing.reviews import Review, stoppable
 
 CHOICES = st.sampled_from(["include", "exclude", "maybe", "duplicate", "skip"])
@@ -39,25 +40,25 @@ class Bookkeeper:
             review.add(count, file, imported=imported, copies=copies)
             self.by_file[file or NO_FILE] += count * copies
             self.merged += count * (copies - 1)
-        elif review.entries:
-            self._on_task(action, list(review.entries)[details[0] % len(review.entries)], details)
+        elif review.records:
+            self._on_task(action, list(review.records)[details[0] % len(review.records)], details)
 
     def _on_task(self, action, task, details):
         review = self.review
         if action == "vote":
-            review.vote(task, details[1], details[2], settles=details[3])
+            review.vote(task, details[1], details[2], final=details[3])
         elif action == "both":
             review.vote(task, details[1], "a")
             review.vote(task, details[2], "b")
-        elif action == "edit" and review.entries[task].votes:
+        elif action == "edit" and review.annotations.get(task):
             review.edit(task, 0, details[1])
-        elif action == "undo":
-            review.change(task, votes=review.entries[task].votes[1:])
+        elif action == "undo" and review.annotations.get(task):
+            review.undo(task, 0)
         elif action == "delete":
             review.delete(task)
             self.deleted += 1
         elif action == "stop":
-            review.log("stop", rule_met=False)
+            review.stop(rule_met=False)
 
 
 @settings(max_examples=200)
@@ -70,7 +71,10 @@ def test_the_counts_add_up_after_every_step(reviewers, steps):
         counts = summary.prisma
         removed = counts.duplicates + counts.ineligible_by_automation + counts.removed_otherwise
         assert counts.identified - removed - counts.pending == counts.screened
-        assert counts.sources == books.by_file
+        by_name = Counter()
+        for source, records in counts.sources.items():
+            by_name[source.partition(",")[0]] += records
+        assert by_name == books.by_file
         assert counts.duplicates == books.merged + decisions[Decision.DUPLICATE]
         assert counts.removed_otherwise == books.deleted
         assert counts.excluded == decisions[Decision.EXCLUDE]
@@ -86,19 +90,10 @@ def test_the_counts_add_up_after_every_step(reviewers, steps):
 def test_unread_records_are_pending_until_the_stop_and_never_excluded():
     review = stoppable()
     before = review.summary.prisma
-    review.log("stop", rule_met=True)
+    review.stop()
     after = review.summary.prisma
     assert (before.pending, before.ineligible_by_automation, before.excluded) == (354, 0, 606)
     assert (after.pending, after.ineligible_by_automation, after.excluded) == (0, 354, 606)
-
-
-def test_the_tasks_give_the_counts_when_the_log_is_lost():
-    review = Review()
-    review.add(4, "pubmed.nbib", copies=2)
-    review.add(3, "embase.ris")
-    review.events.clear()
-    counts = review.summary.prisma
-    assert (counts.sources, counts.duplicates) == ({"pubmed.nbib": 8, "embase.ris": 3}, 4)
 
 
 def test_a_reason_counts_once_a_record_and_only_from_the_deciding_votes():
@@ -108,5 +103,5 @@ def test_a_reason_counts_once_a_record_and_only_from_the_deciding_votes():
     for task, final in [(3, "exclude"), (4, "include")]:
         review.vote(task, "exclude", "a", reasons=("Wrong outcome",))
         review.vote(task, "include", "b")
-        review.vote(task, final, "c", settles=True, reasons=("Wrong population",))
+        review.settle(task, final, reasons=("Wrong population",))
     assert review.summary.reasons == {"Wrong population": 2, NO_REASON: 1}

@@ -3,10 +3,9 @@ import re
 
 import pytest
 
-from litscreen.records.record import Choice
 from litscreen.report.document import report_html, report_paths, write_report
 from litscreen.report.methods import methods_text
-from litscreen.review import random_check
+from litscreen.review import log
 from screeners.errors import ScreeningError
 from tests.finishing.reviews import Review, stoppable, svg_text
 
@@ -14,21 +13,27 @@ MARKUP = '<script>alert("x")</script>'
 
 
 def test_the_methods_paragraph_has_the_reviews_own_figures():
-    review = stoppable(700, "ab", mode="blind")
-    review.overrides = {"versions": {"Label Studio": "1.23.2"}, "model_version": "litscreen-m9"}
-    review.edit(3, 1, "exclude", first_choice=Choice.EXCLUDE)
-    review.vote(3, "include", "c", settles=True, mode="blind")
+    review = Review(1000, reviewers=2)
+    review.log(log.Software, versions={"Label Studio": "1.23.2"})
+    review.vote(1, "include", "a")
+    review.vote(1, "exclude", "b")
+    review.settle(1, "include")
+    review.screen(39, "include", "ab")
+    review.screen(700, "exclude", "ab")
     review.set(confidence=0.9)
-    review.log("stop", rule_met=True)
+    review.stop()
     text = methods_text(review.summary)
     for part in [
         "gave 1,000 records",
         "task table does not",
         "(blind mode)",
         "99.8% of 740 records (Cohen's kappa 0.99)",
-        "(1 final decision)",
+        "1 disagreement was settled with the votes in view (1 by another member of the team)",
+        "read by two reviewers",
+        "Records were presented likeliest first",
+        "relative to the reviewers' own decisions",
         "Label Studio 1.23.2",
-        "litscreen-m9",
+        "litscreen-m1",
         "95% recall at 90% confidence",
         "was met after 740 records drawn by the ranking, which held 40 includes",
         "p = 0.019",
@@ -43,7 +48,7 @@ def test_a_stop_before_the_rule_and_an_unfinished_review_say_so():
     review = stoppable(100)
     assert "Screening is not finished: 860 records" in methods_text(review.summary)
     assert "Draft screening report" in report_html(review.summary)
-    review.log("stop", rule_met=False)
+    review.stop(rule_met=False)
     assert re.search("had not been met.*nevertheless stopped", methods_text(review.summary))
 
 
@@ -56,25 +61,43 @@ def test_settings_chosen_before_the_first_vote_are_no_later_change():
 
 def test_the_modes_that_were_really_used_are_reported():
     review = Review(10, mode="blind")
-    review.screen(3, "include", mode="prefill", accepted_preselection=True)
+    for task in (1, 2, 3):
+        review.log(log.Serving, task=task, model="m", mode="prefill", shown=("preselection",))
+    review.screen(3, "include", preselected=True)
     review.screen(2, "exclude")
     text = methods_text(review.summary)
     assert "For 3 votes, reviewers saw the model's answer already selected" in text
     assert "accepted unchanged in 3 votes" in text
 
 
+def test_each_sentence_on_people_and_order_is_counted_from_the_log():
+    review = Review(20)
+    review.screen(5, "exclude", watched=False)
+    review.screen(3, "exclude", "ab")
+    review.screen(2, "include", drawn=False)
+    text = methods_text(review.summary)
+    for part in [
+        "two reviewers read 3 records and one reviewer read 7 records",
+        "Of the 10 records read, 3 were presented likeliest first",
+        "5 records were screened in an order that litscreen did not record",
+        "2 records were opened outside the ranked order",
+        "What reviewers were shown was not logged for 5 votes",
+        "For 8 votes, reviewers were shown no suggestion",
+    ]:
+        assert part in text
+    assert "litscreen-m1" not in text
+
+
 def test_the_files_of_a_stopped_review(tmp_path):
-    review = Review()
+    review = Review(mode="blind")
     review.add(2, "earlier.csv", imported="include")
     review.add(1000, "pubmed.nbib", copies=2)
-    review.screen(40, "include", model_version="litscreen-m1")
+    review.screen(40, "include")
     review.screen(606, "exclude")
-    review.edit(3, 0, "maybe", edited_by="c")
-    detail = random_check.draw(review.state, 1, 4)
-    review.log(random_check.EVENT, **detail)
-    for task in detail["task_ids"]:
+    review.edit(3, 0, "maybe", "c")
+    for task in review.draw(4):
         review.vote(task, "exclude", drawn=False)
-    review.log("stop", rule_met=True)
+    review.stop()
     page, diagram, audit = report_paths(tmp_path / "report.html")
     write_report(review.summary, page)
 
@@ -93,21 +116,18 @@ def test_the_files_of_a_stopped_review(tmp_path):
     assert all(address.startswith("data:") for address in addresses)
     rows = list(csv.DictReader(audit.read_text("utf-8").splitlines()))
     assert [row["reached_by"] for row in rows] == (
-        ["import"] * 2 + ["ranking"] * 646 + ["random check"] * 4
+        ["import"] * 2 + ["ranking"] * 646 + ["the annotation of a"] + ["random check"] * 4
     )
     assert (rows[2]["reviewer"], rows[2]["model"]) == ("a", "litscreen-m1")
-    assert [rows[2][name] for name in ("first_vote", "vote", "edited_by")] == [
-        "include",
-        "maybe",
-        "c",
-    ]
+    assert [rows[2][name] for name in ("vote", "counts", "edited_by")] == ["include", "yes", "c"]
+    assert [rows[-5][name] for name in ("reviewer", "vote", "model")] == ["c", "maybe", ""]
     assert rows[2]["created"].startswith("2026-03-01T00:00")
 
 
 def test_users_text_stays_text(tmp_path):
     review = Review(reviewers=2)
     review.add(3, f"\x0b{MARKUP}.ris")
-    review.overrides = {"title": MARKUP}
+    review.title = MARKUP
     review.set_criteria(MARKUP)
     review.screen(1, "exclude", [MARKUP, "b"], reasons=(MARKUP,), note="=1+1")
     page, diagram, audit = report_paths(tmp_path / "report.html")

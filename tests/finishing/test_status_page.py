@@ -19,7 +19,7 @@ from litscreen.store.tasks import load_pool
 from screeners.adapters.blending import NOT_DECIDED, PoolScores
 from screeners.adapters.promotion import Validation
 from tests.support import protocol
-from tests.support.browser import log_in
+from tests.support.team import conflicts_project
 from tests.support.waiting import wait_until
 
 TITLE = "Walking <b>& mood</b>"
@@ -205,21 +205,14 @@ def test_a_project_with_only_the_backend_url_says_so(site):
     assert "No stopping verdict" in html
 
 
-def test_a_conflict_is_settled_from_its_tab_and_the_open_page_follows(site, page, browser):
-    watcher = browser.new_page()
-    watcher.clock.install()
-    watcher.goto(site.reviewer_url)
-    assert "1 in conflict" in watcher.inner_text("#progress")
+def test_the_open_page_follows_a_settlement(site, page):
+    page.clock.install()
+    page.goto(site.reviewer_url)
+    assert "1 in conflict" in page.inner_text("#progress")
 
-    log_in(page, site.second)
-    page.goto(site.engine.config.project_url(site.id))
-    page.get_by_text("litscreen: Conflicts").click()
-    page.get_by_text("Tasks: 1 /").wait_for()
-    page.get_by_text(site.disputed["data"]["title"][:30]).first.click()
-    page.get_by_text("Final decision").first.click()
-    page.get_by_role("button", name=re.compile("^(submit|update)", re.I)).first.click()
+    conflicts = conflicts_project(site.engine, site.id)
+    site.second.decide(site.second.next_task(conflicts)["id"], "Include")
     site.settle(lambda status: status["decided"] == 5)
 
-    watcher.clock.fast_forward(60_000)
-    watcher.get_by_text("5 of 30 records decided").wait_for()
-    watcher.close()
+    page.clock.fast_forward(60_000)
+    page.get_by_text("5 of 30 records decided").wait_for()

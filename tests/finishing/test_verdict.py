@@ -1,9 +1,7 @@
-from dataclasses import replace
-
 import pytest
 
 from litscreen.records.record import Record
-from litscreen.review import random_check
+from litscreen.review import log, random_check
 from litscreen.review.at_risk import NO_ABSTRACT, OTHER_LANGUAGE, risk_of
 from litscreen.review.verdict import Status
 from screeners.errors import ScreeningError
@@ -38,6 +36,53 @@ def test_records_that_the_ranking_did_not_draw_cannot_fake_a_stop(kind):
     review.screen(490, "exclude")
     assert review.verdict.evidence.p == pytest.approx(0.505, abs=5e-4)
     assert review.verdict.evidence.read == 500
+
+
+@pytest.mark.parametrize("watched", [True, False])
+def test_an_include_whose_route_is_in_doubt_is_never_dropped(watched):
+    review, drawn = stoppable(500), stoppable(500)
+    review.screen(1, "include", drawn=False, watched=watched)
+    drawn.screen(1, "include")
+    for each in (review, drawn):
+        each.screen(106, "exclude")
+    assert review.verdict.evidence.p == drawn.verdict.evidence.p > 0.1
+
+
+def test_early_includes_of_unknown_route_do_not_hasten_a_stop():
+    review = Review(1040)
+    review.screen(40, "include", watched=False)
+    review.screen(40, "include")
+    review.screen(605, "exclude")
+    assert (review.verdict.status, review.verdict.evidence.found) == (Status.CONTINUE, 40)
+    assert "It is not known how 40 records came to be screened" in review.verdict.notes[-1]
+
+
+def test_a_skipped_record_keeps_the_place_at_which_it_was_served():
+    review = Review(1000)
+    skipped = review.screen(12, "skip")
+    review.screen(40, "include")
+    review.screen(600, "exclude")
+    for task in skipped:
+        review.vote(task, "exclude", drawn=False)
+    expected = Review(1000)
+    for number, choice in [(12, "exclude"), (40, "include"), (600, "exclude")]:
+        expected.screen(number, choice)
+    assert review.verdict.evidence == expected.verdict.evidence
+
+
+def test_the_claim_says_what_it_is_relative_to():
+    alone, paired = stoppable().verdict, stoppable(reviewers="ab").verdict
+    assert "that your reviewers would include" in alone.explanation
+    assert "one reviewer alone found 82%" in alone.notes[0]
+    assert (paired.status, paired.notes) == (Status.MAY_STOP, ())
+
+
+def test_an_added_search_is_not_blamed_on_an_earlier_edit():
+    review = stoppable(100)
+    review.set_criteria("Children too.")
+    review.screen(100, "exclude")
+    review.add(50, "update.ris")
+    assert review.verdict.notes[0].startswith("Records were added")
 
 
 def test_an_edit_keeps_its_place_and_maybe_is_an_include():
@@ -104,7 +149,7 @@ def test_an_open_conflict_withdraws_the_verdict():
     review.edit(10, 1, "exclude")
     assert review.verdict.status is Status.HELD
     assert review.verdict.to_do == ("Settle 1 conflict.",)
-    review.vote(10, "include", "c", settles=True)
+    review.settle(10, "include")
     assert review.verdict.status is Status.MAY_STOP
 
 
@@ -151,16 +196,19 @@ def test_unread_records_at_risk_hold_the_stop_and_have_their_own_recall():
     assert review.summary.at_risk == sunk
     assert review.summary.risk_groups[0].ranking_recall is None
 
+    review.log(log.Check, tasks=tuple(sunk), route=log.Route.AT_RISK)
     for task, choice in zip(sunk, ["include", "exclude", "exclude"], strict=True):
         review.vote(task, choice, drawn=False)
     assert review.verdict.status is Status.MAY_STOP
     assert review.summary.risk_groups[0].ranking_recall == 0.75
 
 
-@pytest.mark.parametrize("overrides", [{"history_lost": True}, {"ranks_queue": False}])
-def test_no_verdict_without_a_log_of_the_order(overrides):
-    review = stoppable()
-    review.overrides = overrides
+@pytest.mark.parametrize("ranks_queue", [True, False])
+def test_no_verdict_without_a_log_of_the_order(ranks_queue):
+    review = Review(1000)
+    review.screen(40, "include", watched=False)
+    review.screen(700, "exclude", watched=False)
+    review.log(log.Connection, ranks_queue=ranks_queue, log_lost=True)
     assert (review.verdict.status, review.verdict.evidence) == (Status.UNAVAILABLE, None)
 
 
@@ -182,7 +230,7 @@ def test_a_fully_screened_review_needs_no_rule():
 )
 def test_a_recorded_stop_is_withdrawn_and_unread_records_are_pending_again(upset):
     review = stoppable()
-    review.log("stop", rule_met=True)
+    review.stop()
     assert review.verdict.status is Status.STOPPED
     assert review.summary.prisma.ineligible_by_automation == 354
     upset(review)
@@ -192,16 +240,14 @@ def test_a_recorded_stop_is_withdrawn_and_unread_records_are_pending_again(upset
 
 def test_a_stop_without_the_rule_claims_nothing_and_ends_when_screening_resumes():
     review = stoppable(100)
-    review.log("stop", rule_met=False)
+    review.stop(rule_met=False)
     assert (review.verdict.status, review.verdict.claim_holds) == (Status.STOPPED, False)
     review.screen(1, "exclude")
     assert review.verdict.status is Status.CONTINUE
 
 
 def checked(review, includes, size=None):
-    detail = random_check.draw(review.state, 1, size)
-    review.log(random_check.EVENT, **detail)
-    for place, task in enumerate(detail["task_ids"]):
+    for place, task in enumerate(review.draw(size)):
         assert review.decision(task) == "unread"
         review.vote(task, "include" if place < includes else "exclude", drawn=False)
     return review.summary.random_check
@@ -219,22 +265,19 @@ def test_the_random_check_gives_the_worked_bounds(includes, bound):
 
 def test_the_random_check_is_drawn_once_and_gives_no_bound_until_it_is_finished():
     review = stoppable()
-    detail = random_check.draw(review.state, 1, 10)
-    assert (
-        detail == random_check.draw(review.state, 1, 10) != random_check.draw(review.state, 2, 10)
-    )
-    review.log(random_check.EVENT, **detail)
+    other = random_check.draw(review.state, review.now(), 2, 10).tasks
+    assert random_check.draw(review.state, review.now(), 1, 10).tasks == review.draw(10) != other
     assert review.summary.random_check.recall_bound is None
     assert review.verdict.to_do == ("Finish the random check: 10 records.",)
     with pytest.raises(ScreeningError, match="only once"):
-        random_check.draw(review.state, 2)
+        review.draw()
 
 
 def test_deleting_a_sampled_record_cannot_clean_the_check():
     review = Review(1100)
     review.screen(100, "include")
     checked(review, 1)
-    review.delete(review.events[-1].detail["task_ids"][0])
+    review.delete(review.history.events[-1].tasks[0])
     assert review.summary.random_check.recall_bound == pytest.approx(100 / 109)
 
 
@@ -255,18 +298,18 @@ def test_a_later_search_outdates_the_random_check():
 @pytest.mark.parametrize("size", [0, 355])
 def test_an_impossible_sample_size_is_refused(size):
     with pytest.raises(ScreeningError, match="from 1 to 354"):
-        random_check.draw(stoppable().state, 1, size)
+        stoppable().draw(size)
 
 
 def test_the_empirical_rule_stops_sooner_only_where_it_was_chosen():
     review = Review(2000)
-    for task in review.entries:
-        review.change(task, probability=0.9 if task <= 100 else 0.001 * (100 / task) ** 2)
+    for task in review.records:
+        review.probabilities[task] = 0.9 if task <= 100 else 0.001 * (100 / task) ** 2
     review.screen(100, "include")
     review.screen(700, "exclude")
     assert review.verdict.evidence.estimate.expected < 1
     assert review.verdict.status is Status.CONTINUE
-    review.settings = replace(review.settings, stopping_rule="estimate")
+    review.set(stopping_rule="estimate")
     assert review.verdict.status is Status.MAY_STOP
     assert "empirical" in review.verdict.explanation
 

@@ -11,6 +11,7 @@ from litscreen.projects.terminal import status_json
 from litscreen.records.writing import write_records
 from litscreen.store.projects import project_by_id
 from tests.finishing.reviews import svg_text
+from tests.support.team import conflicts_project
 from tests.support.waiting import wait_until
 
 INCLUDES, EXCLUDES, DUPLICATES = 10, 26, 6
@@ -35,13 +36,6 @@ def write_exports(folder):
         write_records(folder / name, found)
     truth = {record.title: sample.labels[record.id] for record in records}
     return [folder / name for name in searches], truth
-
-
-def tab_tasks(user, project, name):
-    views = user.get("/api/dm/views/", project=project)
-    ids = [view["id"] for view in views if view["data"]["title"] == f"litscreen: {name}"]
-    tasks = user.get("/api/tasks/", project=project, view=ids[0])["tasks"] if ids else []
-    return [task["id"] for task in tasks]
 
 
 class Team:
@@ -84,10 +78,12 @@ def test_a_double_screened_review_from_exports_to_report(backend, label_studio, 
     assert "open conflict" in backend.cli("stop", project, "--anyway", check=False).stderr
 
     disputed = team.read[1]
-    assert tab_tasks(admin, project, "Conflicts") == [disputed["id"]]
+    conflicts = conflicts_project(backend.engine, project)
+    served = admin.next_task(conflicts)
+    assert served["data"]["title"] == disputed["data"]["title"]
     right = "Include" if truth[disputed["data"]["title"]] else "Exclude"
-    admin.decide(disputed["id"], right, final="Final decision")
-    wait_until(lambda: not tab_tasks(admin, project, "Conflicts"), "the tab to empty")
+    admin.decide(served["id"], right)
+    assert admin.next_task(conflicts) is None
 
     for _ in range(sum(len(group["unread_task_ids"]) for group in status["at_risk"])):
         team.screen_one()
@@ -130,12 +126,14 @@ def test_a_double_screened_review_from_exports_to_report(backend, label_studio, 
         audit = list(csv.DictReader(file))
     assert len(audit) == 2 * read + 1
     assert {row["reviewer"] for row in audit} == {admin.email, team.first.email, team.second.email}
+    ranked = [row for row in audit if row["reached_by"] == "ranking"]
+    assert len(ranked) == 2 * status["stopping"]["evidence"]["read"]
     for column in ("model", "created", "probability_before_first_vote"):
-        assert all(row[column] for row in audit), column
+        assert all(row[column] for row in ranked), column
     assert [row["reached_by"] for row in audit[-4:]] == ["random check"] * 4
 
     write_records(tmp_path / "update.ris", sample_review(2, seed=5).records)
     backend.cli("add", project, tmp_path / "update.ris")
     text = " ".join(backend.cli("status", project).stdout.split())
     assert "Keep screening" in text
-    assert "no longer holds" in text
+    assert "no longer holds, because records were added" in text

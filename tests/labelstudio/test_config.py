@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litscreen.labelstudio.config import find_question, render_config, with_part
+from litscreen.labelstudio.config import with_pico_labels
 from litscreen.labelstudio.interface import read_extra_params, read_interface
+from litscreen.labelstudio.question import Statement, find_question, render_config, with_question
 from litscreen.records.record import Choice
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Pico, Question
@@ -33,7 +34,7 @@ def test_any_question_comes_back_as_written_and_names_no_field(text, criteria, p
 
 
 def test_our_config_has_a_place_for_everything():
-    rendered = with_part(with_part(render_config(Question("Does it work?")), "pico"), "final")
+    rendered = with_pico_labels(render_config(Question("Does it work?")))
     interface = read_interface(rendered, {})
 
     assert (interface.title_field, interface.abstract_field) == ("title", "abstract")
@@ -43,7 +44,7 @@ def test_our_config_has_a_place_for_everything():
         "evidence",
         "pico",
     ]
-    assert with_part(rendered, "pico") == rendered
+    assert with_pico_labels(rendered) == rendered
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,70 @@ def test_the_decision_is_found_in_any_usual_wording(include, exclude):
         exclude: Choice.EXCLUDE,
         "Possibly relevant": Choice.MAYBE,
     }
+
+
+@pytest.mark.parametrize(
+    ("wording", "meaning"),
+    [
+        ("Does not meet inclusion criteria", "exclude"),
+        ("Meets the inclusion criteria", "include"),
+        ("Exclude: unclear outcome", "exclude"),
+        ("Exclude - no relevant outcome", "exclude"),
+        ("Can't tell", "maybe"),
+        ("Exclude (unsure)", None),
+        ("Exclude - duplicate", None),
+        ("Include?", None),
+        ("Include: background only", None),
+        ("Fails inclusion", None),
+        ("No exclusion applies", None),
+        ("Relevant but not eligible", None),
+        ("Keep out", None),
+        ("Awaiting translation", None),
+    ],
+)
+def test_only_a_plain_wording_is_taken_on_trust(wording, meaning):
+    assert read_interface(config("Include", "Exclude", wording), {}).choices[wording] == meaning
+
+
+def test_several_choices_can_be_given_one_meaning():
+    interface = read_interface(
+        config("Include", "Tiere", "Kinder"), {"exclude": ["Tiere", "Kinder"]}
+    )
+    assert list(interface.choices.values()) == ["include", "exclude", "exclude"]
+
+
+LINES = "Include trials in adults.\nExclude studies in animals.\n\nExclude studies in children."
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("adults.", "adults over 65."), ("animals", "rats"), ("children.", "children, or $5 ones.")],
+)
+def test_an_edit_in_the_visual_tab_keeps_its_line_breaks(old, new):
+    before = render_config(Question("Does it work?", LINES))
+    typed = LINES.replace("\n", "").replace(old, new)
+    saved = before.replace(LINES.replace("\n", "&#10;"), f"${typed}")
+
+    criteria = Statement(saved, Statement(before)).parts["criteria"]
+
+    assert criteria == LINES.replace(old, new)
+    edited = Question("Does it work?", criteria)
+    assert with_question(saved, edited) == render_config(edited)
+
+
+def test_line_breaks_typed_into_the_code_tab_hold():
+    typed = render_config(Question("Does it work?")).replace("None given.", "Adults.\n   Trials.")
+    question = find_question(typed, {})
+    assert question.criteria == "Adults.\nTrials."
+    assert with_question(typed, question) == render_config(question)
+
+
+def test_an_interface_that_shows_the_question_already_is_left_as_it_is():
+    own = config("Yes", "No", text="<!-- ours --><Header value='Question: Yoga?' />")
+    assert with_question(own, Question("Yoga?")) == own
+    assert '<!-- ours --><Header value="Question: Tai chi?"' in with_question(
+        own, Question("Tai chi?")
+    )
 
 
 def test_other_wordings_are_named_in_the_extra_parameters():

@@ -1,10 +1,12 @@
 import pytest
 
-from litscreen.labelstudio.annotations import imported_annotation, read_vote
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.annotations import imported_annotation, read_version
 from litscreen.labelstudio.interface import read_interface
 from litscreen.labelstudio.predictions import prediction
+from litscreen.labelstudio.question import render_config
 from litscreen.records.record import Choice, ImportedDecision
+from litscreen.review.history import History
+from litscreen.review.voting import Circumstances, entries_for
 from screeners.interface import Document, Explanation, Question, Span
 from tests.support.label_studio import decision_result
 
@@ -14,7 +16,7 @@ EXPLANATION = Explanation(("exercise",), ("rats",), (Span(12, 20, "For"),))
 TIME = "2027-01-02T08:54:26.409039Z"
 
 
-def vote_in(result, **fields):
+def entries_in(result, **fields):
     annotation = {
         "id": 1,
         "completed_by": 7,
@@ -23,7 +25,12 @@ def vote_in(result, **fields):
         "updated_at": TIME,
         **fields,
     }
-    return read_vote(annotation, INTERFACE, "user {}".format, "suggest", "version")
+    version = read_version(annotation, INTERFACE, "user {}".format)
+    return entries_for(History(), 1, version, Circumstances(was_watched=True))
+
+
+def vote_in(result, **fields):
+    return next(iter(entries_in(result, **fields)), None)
 
 
 def by_tag(mode, probability, document=DOCUMENT):
@@ -42,8 +49,8 @@ def test_a_skip_is_no_decision_whatever_was_selected():
 
 
 def test_an_annotation_without_a_decision_is_no_vote():
-    assert vote_in([]) is None
-    assert vote_in(decision_result("Something else")) is None
+    assert vote_in([]).is_skip
+    assert vote_in(decision_result("Something else")).choice is None
 
 
 def test_an_imported_decision_is_nobodys_vote_until_someone_changes_it():
@@ -82,9 +89,14 @@ def test_what_each_mode_preselects(mode, likely, unlikely):
     assert selected == [likely, unlikely]
 
 
-def test_someone_elses_edit_is_credited_to_them():
-    votes = [vote_in(decision_result("Include"), updated_by=user) for user in (7, 8)]
-    assert [(vote.reviewer, vote.edited_by) for vote in votes] == [
-        ("user 7", ""),
-        ("user 7", "user 8"),
+def test_a_vote_that_was_overwritten_unseen_is_logged_as_unknown():
+    later = "2027-01-02T09:00:00Z"
+    votes = entries_in(decision_result("Exclude"), updated_by=8, updated_at=later)
+    assert [(vote.reviewer, vote.choice) for vote in votes] == [
+        ("user 7", None),
+        ("user 8", "exclude"),
     ]
+
+
+def test_an_annotation_imported_for_someone_is_theirs():
+    assert vote_in(decision_result("Exclude"), updated_by=8).reviewer == "user 7"

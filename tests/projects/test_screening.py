@@ -6,7 +6,8 @@ import pytest
 
 from litscreen.demo.sample import CRITERIA, QUESTION, sample_review
 from litscreen.gateway.inbox import SETTLE_SECONDS
-from litscreen.projects.state import find_project, load_state
+from litscreen.projects.state import find_project
+from litscreen.rounds.state import load_state
 from litscreen.store.ledger import list_jobs
 from tests.support.browser import open_stream
 from tests.support.waiting import wait_until
@@ -39,7 +40,7 @@ class Review:
         self.bees = [task for task, title in self.titles.items() if "Honeybee" in title]
 
     def state(self):
-        return load_state(self.engine, find_project(self.engine, self.id).key)
+        return load_state(self.engine.store, find_project(self.engine, self.id).key)
 
     def first_unread(self):
         read = {task["id"] for task in self.user.tasks(self.id) if task["annotations"]}
@@ -135,7 +136,7 @@ def test_editing_the_question_reranks(backend, label_studio, records):
     admin.patch(f"/api/projects/{review.id}/", {"label_config": edited})
 
     review.wait_for_bees(first=True)
-    assert "question" in [event.kind for event in review.state().events]
+    assert "honeybee" in review.state().question.text
 
 
 def test_start_training_finds_decisions_whose_webhooks_were_lost(backend, label_studio, records):

@@ -5,77 +5,60 @@ import json
 import os
 import subprocess
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from litscreen.records.reading import read_files
-from litscreen.records.record import Choice, ImportedDecision, Record, Source
+from litscreen.records.record import ImportedDecision, Record, Source
 from litscreen.report import export
 from litscreen.report.export import export_by_decision, export_state
-from litscreen.review.decisions import Vote, current_decision
-from litscreen.review.settings import ProjectSettings
-from litscreen.review.state import Entry, ReviewState
+from tests.finishing.reviews import Review
 
-NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 NOTE = '=Not "ASReview_relevant";\n<b>ask</b>'
-
-
-def vote(number, reviewer, choice, **details):
-    moment = NOON + timedelta(minutes=number)
-    return Vote(number, reviewer, Choice(choice), moment, moment, Choice(choice), **details)
-
-
-def both(first, second, **details):
-    return vote(1, "a@example.org", first, **details), vote(2, "b@example.org", second)
 
 
 RAYYAN = ImportedDecision("exclude", "Rayyan", ("wrong drug",))
 CASES = {
-    # id: votes, imported decision, what is imported again, ASReview's label
-    "included": (both("include", "maybe"), None, "include", 1),
-    "maybe": (both("maybe", "maybe"), None, "maybe", 1),
-    "excluded": (both("exclude", "exclude", reasons=("Off topic",), note=NOTE), None, "exclude", 0),
-    "duplicate": (both("duplicate", "duplicate"), None, "duplicate", None),
-    "conflict": (both("include", "exclude"), None, None, None),
-    "settled": (
-        (*both("include", "exclude"), vote(3, "c@example.org", "include", settles=True)),
-        None,
-        "include",
-        1,
-    ),
-    "half read": (both("exclude", "skip", note=NOTE), None, None, None),
-    "unread": ((), None, None, None),
-    "imported": ((), RAYYAN, "exclude", 0),
-    "overruled": (both("include", "include"), RAYYAN, "include", 1),
-    "being overruled": (both("include", "skip"), RAYYAN, None, None),
+    # id: the two votes, imported decision, what is imported again, ASReview's label
+    "included": ("include maybe", None, "include", 1),
+    "maybe": ("maybe maybe", None, "maybe", 1),
+    "excluded": ("exclude exclude", None, "exclude", 0),
+    "duplicate": ("duplicate duplicate", None, "duplicate", None),
+    "conflict": ("include exclude", None, None, None),
+    "settled": ("include exclude", None, "include", 1),
+    "half read": ("exclude skip", None, None, None),
+    "unread": ("", None, None, None),
+    "imported": ("", RAYYAN, "exclude", 0),
+    "overruled": ("include include", RAYYAN, "include", 1),
+    "being overruled": ("include skip", RAYYAN, None, None),
 }
-STATE = ReviewState(
-    1,
-    "Review",
-    None,
-    ProjectSettings(reviewers=2),
-    tuple(
-        Entry(
-            task,
-            Record(
-                name,
-                f"Title {task}",
-                "Très long. " * (20_000 if name == "unread" else 1) + "End.",
-                "Müller, A.; Okafor, B.",
-                "2021" if task % 2 else "",
-                # Columns that ASReview would take for the decision.
-                fields={"AD": "A hospital", "label": "0", "Included": "no"},
-                sources=(Source("a.ris", task, name),),
-                imported=imported,
-            ),
-            current_decision(votes, 2, imported and imported.choice),
-            votes,
-            probability=0.25,
+
+
+def screened():
+    review = Review(reviewers=2)
+    for task, (name, (votes, imported, _, _)) in enumerate(CASES.items(), 1):
+        record = Record(
+            name,
+            f"Title {task}",
+            "Très long. " * (20_000 if name == "unread" else 1) + "End.",
+            "Müller, A.; Okafor, B.",
+            "2021" if task % 2 else "",
+            # Columns that ASReview would take for the decision.
+            fields={"AD": "A hospital", "label": "0", "Included": "no"},
+            sources=(Source("a.ris", task, name),),
+            imported=imported,
         )
-        for task, (name, (votes, imported, _, _)) in enumerate(CASES.items(), 1)
-    ),
-)
+        review.add_records([record])
+        review.probabilities[task] = 0.25
+        for reviewer, choice in zip("ab", votes.split(), strict=False):
+            form = {"reasons": ("Off topic",), "note": NOTE} if votes.startswith("exclude") else {}
+            review.vote(task, choice, f"{reviewer}@example.org", **form)
+        if name == "settled":
+            review.settle(task, "include", "c@example.org")
+    return review.state
+
+
+STATE = screened()
 
 
 def exported(path):
@@ -93,8 +76,8 @@ def test_export_then_import_keeps_every_decision(tmp_path, extension):
     )
     assert records["imported"].imported == RAYYAN
     votes = str(records["conflict"].fields["earlier_votes"])
-    assert "a@example.org at 2026-03-04T12:01:00Z: include" in votes
-    assert "b@example.org at 2026-03-04T12:02:00Z: exclude" in votes
+    assert "a@example.org at 2026-03-01T00:00:26Z: include" in votes
+    assert "b@example.org at 2026-03-01T00:00:28Z: exclude" in votes
     for entry in STATE.entries:
         record = records[entry.record.id]
         assert (record.document, record.authors) == (entry.record.document, entry.record.authors)
@@ -105,13 +88,13 @@ def test_a_table_has_each_reviewer_the_final_decision_score_and_time(tmp_path):
     with exported(tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
     settled = rows["settled"]
-    assert [settled[f"litscreen_vote ({name}@example.org)"] for name in "abc"] == [
+    assert [settled[f"litscreen_vote ({name}@example.org)"] for name in "ab"] == [
         "include",
         "exclude",
-        "include",
     ]
+    assert settled["litscreen_settled_by"] == "c@example.org"
     assert (settled["litscreen_decision"], settled["litscreen_score"]) == ("include", "0.25")
-    assert settled["litscreen_time"] == "2026-03-04T12:03:00Z"
+    assert settled["litscreen_time"] == "2026-03-01T00:00:34Z"
     assert settled["litscreen_sources"] == "a.ris #6"
     assert rows["excluded"]["litscreen_notes"] == "'" + NOTE
     assert rows["overruled"]["litscreen_votes"].startswith("Rayyan: exclude (wrong drug); a@")

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from litscreen.records.reading import read_files
+from litscreen.rounds.state import learning_labels
 from litscreen.store.projects import project_by_id
-from litscreen.store.votes import learning_labels, load_votes
 from tests.records import samples
 from tests.records.samples import SECOND, TITLE, ris
 from tests.support.browser import open_stream
@@ -96,7 +96,7 @@ def test_a_marked_duplicate_counts_once_and_is_no_exclude(backend, label_studio,
     assert rows == [("include", "1"), ("duplicate", "")]
     store = backend.engine.store
     stored = project_by_id(store, project)
-    assert learning_labels(store, stored, load_votes(store, stored.key)) == {tasks[TITLE]: True}
+    assert learning_labels(store, stored.key) == {tasks[TITLE]: True}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_one_newcomer_costs_one_move():
 
 def test_records_read_past_the_head_were_drawn_and_one_from_far_down_was_not():
     decided = {*range(60), 62, 500}
-    assert order.drawn_from(range(1000), decided, passed_over=5) == decided - {500}
+    assert order.within_reach(range(1000), decided, open_records=5) == list(range(66))
 
 
 def test_the_head_grows_with_reviewers_and_pace_up_to_a_limit():

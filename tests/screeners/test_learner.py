@@ -12,6 +12,7 @@ from screeners.features.space import Features
 from screeners.interface import Document, Question
 from screeners.learner.logistic import Outline, fit_logistic
 from screeners.simulation import labels_as_read, replay, screening_order
+from screeners.stopping import p_value
 from tests.screeners.invented import invented_records
 
 GOUT = Question("Does colchicine help in gout?")
@@ -174,3 +175,21 @@ def test_replay_follows_the_protocol(screener):
     assert order[:2].tolist() == [3, 9]
     assert sorted(order) == list(range(200))
     assert labels_as_read(ranker, LABELS, [3, 9]).tolist() == [LABELS[row] for row in order[2:]]
+
+
+@pytest.mark.parametrize("wrong", ["exclude", "0", None, -1, 0.5, float("nan")])
+def test_a_decision_that_is_not_true_or_false_is_refused(ranker, wrong):
+    for takes_decisions in (
+        lambda labels: ranker.rank(dict(enumerate(labels))),
+        lambda labels: screening_order(ranker, labels * 100),
+        lambda labels: p_value(labels, 100),
+        metrics.loss,
+    ):
+        with pytest.raises(ScreeningError, match="True or False"):
+            takes_decisions([True, wrong])
+
+
+@pytest.mark.parametrize("position", [-1, 200, "3", 1.5])
+def test_a_decision_outside_the_pool_is_refused(ranker, position):
+    with pytest.raises(ScreeningError, match="0 to 199"):
+        ranker.rank({position: True})

@@ -1,4 +1,5 @@
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -9,13 +10,17 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from litscreen.config import Config
-from litscreen.records.record import Choice, Record, Source
-from litscreen.review.decisions import Vote
-from litscreen.store import open_store, projects, tasks, votes
+from litscreen.gateway.events import heard_in
+from litscreen.records.record import Record, Source
+from litscreen.review.log import Note
+from litscreen.rounds.intake.webhooks import take_webhooks
+from litscreen.store import log, open_store, projects, tasks
 from litscreen.store.tables import Base
 from litscreen.store.vectors import cached_vectors
+from litscreen.store.webhooks import keep_heard
 from screeners.errors import ScreeningError
 from screeners.interface import Document
+from tests.support import protocol
 
 NOON = datetime(2027, 1, 2, 12, tzinfo=UTC)
 
@@ -74,35 +79,43 @@ def test_records_come_back_whole_and_only_new_text_changes_the_pool(store, key):
 
 
 def test_webhooks_in_any_order_and_repeated_leave_the_same_votes(store):
-    created = Vote(1, "user 1", Choice.INCLUDE, NOON, NOON, Choice.INCLUDE)
-    edited = replace(created, choice=Choice.EXCLUDE, updated_at=NOON + timedelta(seconds=1))
+    edited = protocol.decision({"id": 10}, "Exclude")
+    edited["annotation"]["updated_at"] = (protocol.CREATED + timedelta(seconds=1)).isoformat()
+    edited["annotation"]["updated_by"] = 2
     events = [
-        lambda key: votes.save_vote(store, key, 10, created),
-        lambda key: votes.save_vote(store, key, 10, edited),
-        lambda key: votes.save_vote(store, key, 11, replace(created, id=2)),
-        lambda key: votes.delete_votes(store, key, [2]),
+        protocol.decision({"id": 10}, "Include"),
+        edited,
+        protocol.decision({"id": 11}, "Include"),
+        protocol.event("ANNOTATIONS_DELETED", annotations=[{"id": 11}]),
     ]
     for number, ordering in enumerate(itertools.permutations(events), 1):
-        key = projects.ensure_project(store, f"{number}.1", "").key
+        project = projects.ensure_project(store, f"{number}.1", protocol.CONFIG)
         for event in ordering + ordering[:2]:
-            event(key)
-        found = votes.load_votes(store, key)
-        assert {task: [vote.choice for vote in cast] for task, cast in found.items()} == {
-            10: ["exclude"]
+            keep_heard(store, project.key, heard_in(event["action"], event))
+            take_webhooks(store, project)
+        trails = log.load_history(store, project.key).trails
+        assert {task: trail.positions for task, trail in trails.items()} == {
+            10: (("user 1", "include"), ("user 2", "exclude")),
+            11: (),
         }
 
 
-def test_an_edit_keeps_the_first_choice_and_the_mode_it_was_made_in(store, key):
-    first = Vote(1, "a", Choice.INCLUDE, NOON, NOON, Choice.INCLUDE, mode="blind")
-    edit = replace(first, choice=Choice.EXCLUDE, first_choice=Choice.EXCLUDE, mode="suggest")
-    votes.replace_votes(store, key, {10: [first]})
-    votes.replace_votes(store, key, {10: [edit]})
-    assert votes.load_votes(store, key) == {10: [replace(first, choice=Choice.EXCLUDE)]}
+def test_entries_from_many_writers_are_all_read_once_and_in_one_order(store, config, key):
+    def write(writer):
+        for number in range(20):
+            log.append(store, key, [Note(at=NOON, task=1, reviewer=writer, text=str(number))])
+            log.load_history(store, key)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, "abcd"))
+    notes = log.load_history(store, key).trail(1).notes
+    assert len(set(notes)) == len(notes) == 80
+    assert list(notes) == log.load_entries(open_store(config), key)
 
 
-def test_only_a_later_change_of_settings_is_logged(store, key):
-    projects.change_settings(store, key, recall=0.9)
-    projects.change_settings(store, key, recall=0.9)
-    projects.change_settings(store, key, recall=0.8)
-    [event] = projects.load_events(store, key)
-    assert event.detail == {"before": {"recall": 0.9}, "after": {"recall": 0.8}}
+def test_only_a_real_change_of_the_protocol_is_logged(store, key):
+    project = projects.get_project(store, key)
+    for recall in (0.9, 0.9, 0.8):
+        log.amend(store, project, {"recall": recall})
+    assert [entry.protocol.settings.recall for entry in log.load_entries(store, key)] == [0.9, 0.8]
+    assert projects.get_project(store, key).settings.recall == 0.8

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from litscreen.demo.sample import QUESTION
-from litscreen.labelstudio.config import render_config
+from litscreen.labelstudio.question import render_config
 from screeners.interface import Question
 from tests.support.label_studio import decision_result
 

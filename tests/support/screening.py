@@ -7,8 +7,8 @@ import pytest
 
 from litscreen.demo.sample import QUESTION, sample_review
 from litscreen.projects.create import create_project
-from litscreen.projects.state import load_state
 from litscreen.rounds.order import SHORTEST_HEAD
+from litscreen.rounds.state import load_state
 from litscreen.store.ledger import list_jobs
 from litscreen.store.projects import list_projects
 from screeners.interface import Question
@@ -53,7 +53,7 @@ class Screening:
         return next((project.key for project in known if project.id == self.id), None)
 
     def state(self):
-        return load_state(self.backend.engine, self.key)
+        return load_state(self.backend.engine.store, self.key)
 
     def job(self, kind):
         jobs = list_jobs(self.backend.engine.store, self.key)
@@ -85,7 +85,7 @@ class Screening:
         records = self.record_ids()
         assert Counter(records.values()) == Counter(self._id_by_title.values())
         assert Counter(self.user.queue(self.id)) == Counter(records.keys())
-        stored = [vote.id for entry in self.state().entries for vote in entry.votes]
+        stored = [vote.annotation for entry in self.state().entries for vote in entry.votes]
         made = [item["id"] for task in self.user.tasks(self.id) for item in task["annotations"]]
         assert sorted(stored) == sorted(made)
         eventually(self._assert_serves_the_best)

@@ -14,9 +14,12 @@ from litscreen.credentials import Credentials
 from litscreen.engine import open_engine
 from litscreen.gateway.gateway import Gateway
 from litscreen.labelstudio.client import LabelStudio, LabelStudioError
+from litscreen.projects.state import fresh_state
+from litscreen.rounds.round import catch_up
 from litscreen.store.ledger import list_jobs
+from litscreen.store.log import load_history
 from litscreen.store.projects import project_by_id
-from litscreen.store.votes import load_votes
+from litscreen.store.webhooks import list_heard
 from litscreen.web.app import create_app
 from litscreen.web.status.commands import COMMANDS, DOWNLOADS
 from tests.support import protocol
@@ -67,7 +70,9 @@ def opened_by(client, token="wrong", **options):
 def nothing_happened(gateway):
     gateway.inbox.deliver(settle_seconds=0)
     store = gateway.engine.store
-    return list_jobs(store) == [] and list(load_votes(store, protocol.key(4))) == [1]
+    return list_jobs(store) == [] and [
+        row.task_id for row in list_heard(store, protocol.key(4))
+    ] == [1]
 
 
 def sign_in(client, token):
@@ -107,7 +112,7 @@ def test_a_backend_with_a_public_address_is_not_open_on_loopback(tmp_path):
 def test_a_projects_secret_opens_its_protocol_routes_only(public, credentials):
     token = credentials.protocol_token(4)
     opened = opened_by(public, token, headers={"Authorization": f"Bearer {token}"})
-    assert opened == OPEN_TO_ALL | {f"/p/4/{token}/{name}" for name in PROTOCOL}
+    assert opened == OPEN_TO_ALL | {f"/p/4/{token}/{name}" for name in (*PROTOCOL, "conflicts")}
 
 
 def test_a_projects_secret_opens_no_other_project(public, gateway, credentials):
@@ -149,6 +154,19 @@ def test_a_signed_in_admins_cookie_is_no_use_to_a_forged_form(public, gateway, c
     assert nothing_happened(gateway)
 
 
+def test_a_cookie_is_no_use_after_signing_out(public, credentials):
+    sign_in(public, credentials.admin_token)
+    csrf = re.search(r'name="csrf" value="(\w+)"', public.get("/admin/4").text)[1]
+    cookie = public.get_cookie("litscreen_session").value
+    assert public.post("/admin/4/decisions.csv", data={"csrf": csrf}).status_code == 200
+
+    public.post("/sign-out", data={"csrf": csrf})
+    public.set_cookie("litscreen_session", cookie)
+
+    assert public.post("/admin/4/decisions.csv", data={"csrf": csrf}).status_code == 401
+    assert public.get("/admin/4").status_code == 401
+
+
 def test_with_a_token_a_forged_event_plants_no_decision(backend, label_studio):
     project = project_by_id(backend.engine.store, backend.create(count=10))
     remote = label_studio.admin.get(f"/api/projects/{project.id}/")
@@ -164,7 +182,8 @@ def test_with_a_token_a_forged_event_plants_no_decision(backend, label_studio):
     ).raise_for_status()
     wait_until(lambda: rounds() > before, "a round")
 
-    assert load_votes(backend.engine.store, project.key) == {}
+    catch_up(backend.engine, project.key)
+    assert load_history(backend.engine.store, project.key).trails == {}
     credentials = backend.engine.credentials
     for secret in (label_studio.token, credentials.secret, credentials.protocol_token(project.id)):
         assert secret not in backend.logs()
@@ -197,7 +216,7 @@ def local_server():
 
 def test_another_sites_page_can_do_nothing_in_an_admins_browser(start_backend, page, local_server):
     backend = start_backend()
-    store, url = backend.engine.store, backend.url
+    url = backend.url
     requests.post(f"{url}/setup", json=protocol.setup()).raise_for_status()
     page.goto(url)
     page.fill("[name=token]", backend.engine.credentials.admin_token)
@@ -220,7 +239,7 @@ def test_another_sites_page_can_do_nothing_in_an_admins_browser(start_backend, p
         page.click("button")
 
     assert (readable, forged.value.status) == (["rejected", "rejected"], 403)
-    assert load_votes(store, protocol.key(4)) == {}
+    assert fresh_state(backend.engine, 4).entries == ()
 
 
 def test_the_token_does_not_follow_a_redirect(local_server):

@@ -8,8 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from litscreen.demo.sample import sample_review
+from litscreen.rounds.intake import take_changes
+from litscreen.rounds.state import learning_labels
 from litscreen.store.ledger import due_jobs
-from litscreen.store.votes import load_votes
+from litscreen.store.projects import list_projects
 from litscreen.web.app import LARGEST_REQUEST
 from litscreen.worker.run import run_job
 from tests.support import protocol
@@ -64,9 +66,11 @@ def test_each_project_learns_from_its_own_webhooks_alone(client, gateway):
 
 def test_a_deleted_annotation_is_forgotten(client, gateway):
     client.post("/webhook", json=protocol.decision(TASKS[0], "Include"))
-    assert len(load_votes(gateway.engine.store, protocol.key(4))) == 1
+    finish_rounds(gateway)
+    assert learning_labels(gateway.engine.store, protocol.key(4)) == {1: True}
     client.post("/webhook", json=protocol.event("ANNOTATIONS_DELETED", annotations=[{"id": 1}]))
-    assert load_votes(gateway.engine.store, protocol.key(4)) == {}
+    finish_rounds(gateway)
+    assert learning_labels(gateway.engine.store, protocol.key(4)) == {}
 
 
 def test_a_new_question_in_the_extra_parameters_changes_the_scores(client, gateway):
@@ -124,6 +128,8 @@ def test_no_damaged_message_causes_a_server_error(client, gateway, place, junk):
 
     assert client.post(route, json=message).status_code < 500
     gateway.inbox.deliver(settle_seconds=0)
+    for project in list_projects(gateway.engine.store):
+        take_changes(gateway.engine, project)
 
 
 def test_a_reworded_task_is_scored_on_its_new_text(client, gateway):

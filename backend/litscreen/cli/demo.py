@@ -64,7 +64,7 @@ def _choose_review(
     """Records, question and project title. Bad input is refused here, before anything starts."""
     from litscreen.cli.projects import read_publications
     from litscreen.demo import sample
-    from litscreen.labelstudio.config import render_config
+    from litscreen.labelstudio.question import render_config
     from screeners.interface import Question
 
     if not files and question is None:

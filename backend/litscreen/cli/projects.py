@@ -2,6 +2,7 @@
 
 import functools
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -17,7 +18,7 @@ from litscreen.cli.options import (
     project_argument,
     question_options,
 )
-from litscreen.review.settings import Mode, ProjectSettings, StoppingRule
+from litscreen.review.settings import MEANINGS, Mode, ProjectSettings, StoppingRule
 
 if TYPE_CHECKING:
     from litscreen.engine import Engine
@@ -35,6 +36,8 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
         changes = {name: value for name, value in given.items() if value is not None}
         if (model := changes.get("model")) and Path(model).is_dir():
             changes["model"] = str(Path(model).resolve())
+        if answers := changes.pop("choices", ()):
+            changes["choices"] = dict(map(_answer, answers))
         command(changes=changes, **options)
 
     options = [
@@ -68,6 +71,27 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
     return functools.reduce(lambda inner, option: option(inner), options[::-1], with_changes)
 
 
+def _answer(given: str) -> tuple[str, str]:
+    wording, _, meaning = given.rpartition("=")
+    if not wording or meaning.strip().lower() not in MEANINGS:
+        raise click.UsageError(
+            f"--choice takes WORDING=MEANING, with one of: {', '.join(MEANINGS)}."
+        )
+    return wording, meaning.strip().lower()
+
+
+def amendment_options(command: Callable[..., None]) -> Callable[..., None]:
+    choice = click.option(
+        "--choice",
+        "choices",
+        multiple=True,
+        metavar="WORDING=MEANING",
+        help=f"What a choice of the interface means: {', '.join(MEANINGS)}. Repeat it for each.",
+    )
+    why = click.option("--why", default="", help="The reason for the change, for the report.")
+    return choice(why(settings_options(command)))
+
+
 @click.command("create")
 @files_argument
 @question_options
@@ -88,8 +112,7 @@ def create_command(
     from litscreen.projects.create import create_project
     from screeners.question_check import check_question
 
-    independent = {"mode": "blind"} if changes.get("reviewers", 1) > 1 else {}
-    settings = ProjectSettings(**{**independent, **changes})  # type: ignore[arg-type]
+    settings = ProjectSettings(**changes)
     records = read_publications(files, label_column)
     engine = open_engine()
     with progress_bar("Importing") as progress:
@@ -123,21 +146,38 @@ def add_command(project_id: int, files: tuple[Path, ...], label_column: str | No
 @click.command("connect")
 @project_argument
 @optional_question_options
-@settings_options
-def connect_command(project_id: int, question: "Question | None", changes: dict[str, Any]) -> None:
+@amendment_options
+def connect_command(
+    project_id: int, question: "Question | None", why: str, changes: dict[str, Any]
+) -> None:
     """Rank the queue of an existing Label Studio project."""
     from litscreen.engine import open_engine
-    from litscreen.projects.connect import connect_project
+    from litscreen.projects.connect import ChoicesInDoubt, connect_project
+    from litscreen.rounds.state import interface_of
 
     engine = open_engine()
-    project = connect_project(engine, project_id, question, **changes)
+    try:
+        project = connect_project(engine, project_id, question, why, **changes)
+    except ChoicesInDoubt as doubt:
+        if not sys.stdin.isatty():
+            raise
+        meaning = click.Choice(MEANINGS)
+        answers = {w: click.prompt(f"The choice {w!r} means", type=meaning) for w in doubt.wordings}
+        changes["choices"] = changes.get("choices", {}) | answers
+        project = connect_project(engine, project_id, question, why, **changes)
+    click.echo(f"Question: {project.question.text if project.question else ''}")
+    for wording, choice in interface_of(project).choices.items():
+        click.echo(f"The choice {wording!r} counts as {choice}.")
+    click.echo(
+        f"Reviewers for each record: {project.settings.reviewers}. Mode: {project.settings.mode}."
+    )
     _announce(engine, project, f"Project {project.id} is connected and ranked.")
 
 
 @click.command("set")
 @project_argument
-@settings_options
-def set_command(project_id: int, changes: dict[str, Any]) -> None:
+@amendment_options
+def set_command(project_id: int, why: str, changes: dict[str, Any]) -> None:
     """Show or change a project's settings. The report lists later changes."""
     from litscreen.engine import open_engine
     from litscreen.projects.connect import set_project
@@ -145,7 +185,9 @@ def set_command(project_id: int, changes: dict[str, Any]) -> None:
 
     engine = open_engine()
     project = (
-        set_project(engine, project_id, **changes) if changes else find_project(engine, project_id)
+        set_project(engine, project_id, why, **changes)
+        if changes
+        else find_project(engine, project_id)
     )
     for name, value in vars(project.settings).items():
         click.echo(f"{name.replace('_', '-')}: {'default' if value is None else value}")

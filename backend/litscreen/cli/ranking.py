@@ -123,8 +123,9 @@ def _count_unencoded(encoder: "Encoder", documents: Sequence["Document"]) -> int
 
 def _taught(record: "Record") -> bool | None:
     from litscreen.review.decisions import learning_label
+    from litscreen.review.trail import NO_TRAIL
 
-    return learning_label((), 1, record.imported.choice) if record.imported else None
+    return learning_label(NO_TRAIL, record.imported.choice) if record.imported else None
 
 
 def _prepare(screener: "Screener", question: "Question", records: Sequence["Record"]) -> "Ranker":

@@ -15,7 +15,7 @@ from litscreen.config import Config
 from litscreen.demo.label_studio import LabelStudioService
 from litscreen.demo.service import LOOPBACK, BackendService, free_port
 from litscreen.engine import open_engine
-from litscreen.projects.connect import connect_project
+from litscreen.projects.connect import set_project
 from litscreen.projects.create import create_project
 from litscreen.records.record import Record
 from litscreen.records.writing.atomic import replacing
@@ -67,7 +67,7 @@ class Workspace:
             existing = self.project_titles()
             for project in list_projects(self.engine.store):
                 if project.connected and project.id in existing:
-                    connect_project(self.engine, project.id)
+                    set_project(self.engine, project.id)
             self._memory.backend_url = self.backend.url
             self._remember()
 

@@ -47,7 +47,11 @@ def _examine_projects(engine: Engine, project_id: int | None, can_ask: bool) -> 
         elif engine.has_token:
             continue
         else:
-            checks.append(project.check_interface(stored.label_config, stored.extra_params))
+            checks.append(
+                project.check_interface(
+                    stored.label_config, stored.extra_params, stored.settings.choices
+                )
+            )
         title = f"Project {number}" + (f" ({stored.title})" if stored and stored.title else "")
         yield Section(title, _collect(*checks), number)
 

@@ -21,6 +21,7 @@ NEEDED_ACTIONS = {
     "PROJECT_UPDATED",
 }
 WRONG_SETTING = {
+    "maximum_annotations": "Label Studio asks for another number of reviewers than the protocol.",
     "sampling": 'Task sampling is not "Uncertainty sampling", so the ranking is ignored.',
     "model_version": f'The selected model is not "{RANK_VERSION}", so records come at random.',
     "show_collab_predictions": '"Use predictions to prelabel tasks" does not match the '

@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from litscreen.doctor import link
 from litscreen.doctor.finding import Finding
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json, LabelStudio, project_key, task_filter
-from litscreen.labelstudio.config import find_question, parse_config
+from litscreen.labelstudio.config import parse_config
 from litscreen.labelstudio.interface import read_extra_params, read_interface
+from litscreen.labelstudio.question import find_question, shown_wrongly
 from litscreen.labelstudio.wiring import RANKS_QUEUE, find_backend
 from litscreen.review.settings import ProjectSettings
 from litscreen.store.projects import list_projects
+from litscreen.text import listed
 from screeners.errors import ScreeningError
 
 EDIT_INTERFACE = "under Settings > Labeling Interface"
@@ -26,11 +27,12 @@ def check_project(engine: Engine, project_id: int) -> Iterator[Finding]:
     stored = {known.key: known for known in list_projects(engine.store)}.get(project_key(remote))
     backend = find_backend(client.get("/api/ml/", project=project_id), engine.credentials)
     params = read_extra_params(backend["extra_params"]) if backend else {}
-    about_interface = list(check_interface(remote["label_config"], params))
+    answers = stored.settings.choices if stored else {}
+    about_interface = list(check_interface(remote["label_config"], params, answers))
     yield from about_interface
     yield from _check_dollar_signs(client, remote)
     if not any(finding.code == "interface" for finding in about_interface):
-        yield from _check_texts(client, remote, params)
+        yield from _check_texts(client, remote, params, answers)
     yield from _check_reviewers(client, remote)
     if backend is None:
         yield Finding(
@@ -49,13 +51,21 @@ def check_project(engine: Engine, project_id: int) -> Iterator[Finding]:
         yield from link.check_suggestions(remote, backend)
 
 
-def check_interface(label_config: str, params: Mapping[str, Any]) -> Iterator[Finding]:
+def check_interface(label_config: str, params: Json, answers: Json) -> Iterator[Finding]:
     try:
-        read_interface(label_config, params)
+        interface = read_interface(label_config, params, answers)
         question = find_question(label_config, params)
     except ScreeningError as error:
         yield Finding("interface", str(error))
         return
+    if doubts := [json.dumps(value) for value, meaning in interface.choices.items() if not meaning]:
+        yield Finding(
+            "choice-in-doubt",
+            f"Votes for {listed(doubts)} do not count, as litscreen does not guess what is meant.",
+            "Say it on the admin's status page, or with `litscreen set PROJECT --choice`.",
+        )
+    if problem := shown_wrongly(label_config, question):
+        yield Finding("question-differs", problem, f"Correct it {EDIT_INTERFACE} > Code.")
     if question is None:
         yield Finding(
             "no-question",
@@ -79,9 +89,11 @@ def _check_dollar_signs(client: LabelStudio, remote: Json) -> Iterator[Finding]:
             )
 
 
-def _check_texts(client: LabelStudio, remote: Json, params: Json) -> Iterator[Finding]:
+def _check_texts(
+    client: LabelStudio, remote: Json, params: Json, answers: Json
+) -> Iterator[Finding]:
     """Writing one field of a task through the API replaces all its data."""
-    field = read_interface(remote["label_config"], params).abstract_field
+    field = read_interface(remote["label_config"], params, answers).abstract_field
     if "." in field or not remote["task_number"]:
         return
     empty = task_filter(f"data.{field}", "empty", "String", True)
@@ -110,13 +122,6 @@ def _check_reviewers(client: LabelStudio, remote: Json) -> Iterator[Finding]:
             "too-few-reviewers",
             f"Each record needs {needed} reviewers, but Label Studio has only {people}.",
             "Invite the others under Organization > Add Members.",
-        )
-    skips = remote["skipped_annotations_number"]
-    if skips and needed == people and remote["skip_queue"] == "REQUEUE_FOR_OTHERS":
-        yield Finding(
-            "skipped-for-nobody",
-            "A skipped record goes to another reviewer, and there is nobody else to take it.",
-            "Open the skipped records in the table (column Cancelled) and decide on them.",
         )
     views = client.get("/api/dm/views/", project=remote["id"])
     if people > 1 and any("predictions_score" in str(v["data"].get("ordering")) for v in views):

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.engine import Engine
-from litscreen.records.record import Choice
 from litscreen.rounds.rank import NO_QUESTION, digest
+from litscreen.rounds.state import learning_labels
 from litscreen.rounds.version_scores import pack_scores
 from litscreen.rounds.versions import describe_use, list_versions, version_name
 from litscreen.store.database import Store, StoreError
 from litscreen.store.lease import RunningJob
 from litscreen.store.ledger import request_job
+from litscreen.store.log import load_history
 from litscreen.store.projects import get_project
 from litscreen.store.tables import ModelVersion, Project
 from litscreen.store.tasks import Pool, load_pool
 from litscreen.store.vectors import cached_vectors
-from litscreen.store.votes import learning_labels, load_votes
 from screeners.adapters.promotion import shortfall
 from screeners.adapters.settings import FineTuneSettings, require_training_extra
 from screeners.interface import Ranker
@@ -30,15 +30,14 @@ NEEDS_THE_POOL = (
 
 
 def decisions_in_order(store: Store, project: Project) -> dict[int, bool]:
-    """By task id: the imported decisions, then the others as they were first voted on."""
-    votes = load_votes(store, project.key)
-    labels = learning_labels(store, project, votes)
+    """By task id: the imported decisions, then the others as they were served."""
+    history, labels = load_history(store, project.key), learning_labels(store, project.key)
 
-    def first_vote(task_id: int) -> int:
-        # Label Studio numbers annotations as they come.
-        return min((v.id for v in votes.get(task_id, ()) if v.choice is not Choice.SKIP), default=0)
+    def reached_at(task_id: int) -> float:
+        at = history.trail(task_id).reached_at
+        return at.timestamp() if at else 0
 
-    return {task_id: labels[task_id] for task_id in sorted(labels, key=first_vote)}
+    return {task_id: labels[task_id] for task_id in sorted(labels, key=reached_at)}
 
 
 def obstacle(engine: Engine, project: Project, decisions: dict[int, bool]) -> str | None:

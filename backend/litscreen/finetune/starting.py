@@ -6,7 +6,7 @@ from litscreen.engine import Engine
 from litscreen.finetune.job import decisions_in_order, obstacle
 from litscreen.rounds.round import catch_up
 from litscreen.store.ledger import list_jobs, request_job
-from litscreen.store.projects import change_settings
+from litscreen.store.log import amend
 from litscreen.store.tables import Job, Project
 from screeners.adapters.settings import (
     FineTuneSettings,
@@ -32,9 +32,8 @@ def start_fine_tune(
             )
         return job.id
     if keep:
-        change_settings(engine.store, project.key, fine_tune_options=settings)
-    if engine.has_token:
-        catch_up(engine, project.key)
+        amend(engine.store, project, {"fine_tune_options": settings})
+    catch_up(engine, project.key)
     decisions = decisions_in_order(engine.store, project)
     if reason := obstacle(engine, project, decisions):
         raise ScreeningError(reason)

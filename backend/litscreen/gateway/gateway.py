@@ -9,22 +9,30 @@ from sqlalchemy import select
 
 from litscreen.engine import Engine
 from litscreen.gateway import live as live_projects
-from litscreen.gateway.events import store_event
+from litscreen.gateway.events import SAVED, heard_in
 from litscreen.gateway.inbox import Inbox
 from litscreen.gateway.live import LiveProject
 from litscreen.gateway.messages import field, tasks_of
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json
-from litscreen.labelstudio.config import find_question
 from litscreen.labelstudio.interface import read_extra_params, read_interface, storable
-from litscreen.labelstudio.predictions import blind_prediction, default_mode, prediction
+from litscreen.labelstudio.predictions import (
+    blind_prediction,
+    parts_shown,
+    prediction,
+)
 from litscreen.labelstudio.tasks import record_of
+from litscreen.review.log import Serving
 from litscreen.review.settings import ProjectSettings
+from litscreen.review.voting import NO_SUGGESTION
+from litscreen.rounds.intake.protocol import REVIEWERS, take_protocol
 from litscreen.store import projects
 from litscreen.store.database import batches
 from litscreen.store.rankings import model_versions
-from litscreen.store.tables import PicoSpans, Project
+from litscreen.store.tables import PicoSpans, Project, now
+from litscreen.store.tasks import save_records
 from litscreen.store.vectors import cached_vectors, content_hash
+from litscreen.store.webhooks import keep_heard
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Encoder, Span
 
@@ -76,23 +84,27 @@ class Gateway:
             )
             for task_id, document in shown.items()
         }
-        return [results.get(task["id"]) or blind_prediction() for task in tasks]
+        made = [results.get(task["id"]) or blind_prediction() for task in tasks]
+        if len(tasks) == 1:
+            # The queue asks about one task, just before it shows it.
+            self.inbox.served(key, _serving(live, tasks[0]["id"], made[0]))
+        return made
 
     def event(self, key: str, message: Json) -> None:
         action = field(message, "action", str)
         described = field(message, "project", dict)
         label_config = field(described, "label_config", str)
-        if self.engine.has_token:
-            # The event is only a signal to read the API, so a forged one plants nothing.
-            if key not in self._live:
-                projects.ensure_project(self.engine.store, key, storable(label_config))
-        else:
-            live = self._meet(key, label_config)
-            store_event(self.engine.store, live, action, message)
-            title = storable(str(described.get("title") or ""))
-            projects.update_project(self.engine.store, live.project, title=title)
+        heard = heard_in(action, message)
+        if not self.engine.has_token:
+            self._take_on_trust(self._meet(key, label_config), action, message)
+        elif key not in self._live:
+            projects.ensure_project(self.engine.store, key, storable(label_config))
         starts_training = action == "START_TRAINING"
         self.inbox.signal(key, {"full": True, "train": True} if starts_training else None)
+        keep_heard(self.engine.store, key, heard)
+
+    def conflict_answered(self, project_id: int) -> None:
+        self.inbox.signal(projects.project_by_id(self.engine.store, project_id).key)
 
     def refresh(self) -> None:
         """Take in the rounds that have ended. Called off the request path."""
@@ -110,6 +122,18 @@ class Gateway:
             cached_vectors(self.engine.store, encoder, sample)
             self._warm = encoder
             self._told.clear()
+
+    def _take_on_trust(self, live: LiveProject, action: str, message: Json) -> None:
+        """What a round would read from the API, if there were a token."""
+        store, project, described = self.engine.store, live.project, message["project"]
+        tasks = tasks_of(message, "task") if action in SAVED else []
+        save_records(store, project.key, {t["id"]: record_of(t, live.interface) for t in tasks})
+        projects.update_project(store, project, title=storable(str(described.get("title") or "")))
+        reviewers = described.get(REVIEWERS)
+        if reviewers in range(1, 100) and reviewers != project.seen_settings.get(REVIEWERS):
+            seen = {REVIEWERS: int(reviewers)}
+            with self._changing:
+                take_protocol(store, project, project.label_config, project.extra_params, seen)
 
     def _load(self, key: str) -> None:
         with self._changing:
@@ -139,22 +163,16 @@ class Gateway:
         known_params = project.extra_params if project else {}
         params = known_params if params is None else params
         config = storable(label_config)
-        interface = read_interface(config, params)
-        if (
-            project is None
-            or (config, params) != (project.label_config, project.extra_params)
-            or not project.stored_settings
-        ):
-            settings = ProjectSettings(
-                **{"mode": default_mode(interface), **wiring.settings_in(params)}
-            )
-            project = project or projects.ensure_project(store, key, config)
+        # Refusing here is what shows an admin, in Label Studio, that an edit is unusable.
+        settings = project.settings if project else ProjectSettings()
+        settings.changed(**wiring.settings_in(params))
+        interface = read_interface(config, params, settings.choices)
+        project = project or projects.ensure_project(store, key, config)
+        is_edited = (config, params) != (project.label_config, project.extra_params)
+        if is_edited or not project.stored_settings:
             # With a token, a round reads all this from the API instead.
-            if not self.engine.has_token or not (project.stored_settings or project.connected):
-                projects.update_project(store, project, label_config=config, extra_params=params)
-                projects.change_question(store, project, find_question(config, params))
-                changes = {name: getattr(settings, name) for name in wiring.BACKED_UP}
-                project = projects.change_settings(store, key, **changes)
+            if not self.engine.has_token or not project.stored_settings:
+                take_protocol(store, project, config, params, {})
             self.inbox.signal(key, {"recheck": True} if params != known_params else None)
         if live and live.ranking:
             live = replace(live, project=project, interface=interface)
@@ -189,3 +207,11 @@ class Gateway:
                 query = select(PicoSpans.content_hash, PicoSpans.spans)
                 stored.update(session.execute(query.where(PicoSpans.content_hash.in_(batch))).all())
         return {task: [Span(*span) for span in stored.get(key, ())] for task, key in hashes.items()}
+
+
+def _serving(live: LiveProject, task: int, made: Json) -> Serving:
+    mode, shown = live.project.settings.mode, parts_shown(made)
+    if not shown:
+        is_blind = mode == "blind" or task in live.blind_tasks
+        return Serving(at=now(), task=task, model="", mode="blind" if is_blind else NO_SUGGESTION)
+    return Serving(at=now(), task=task, model=live.version, mode=mode, shown=shown)

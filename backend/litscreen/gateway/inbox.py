@@ -3,12 +3,15 @@
 import math
 import threading
 import time
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
 from litscreen.engine import Engine
 from litscreen.records.record import Record
+from litscreen.review.log import Serving
 from litscreen.store.ledger import request_job
+from litscreen.store.log import append
 from litscreen.store.tasks import save_records
 
 SETTLE_SECONDS = 0.75
@@ -30,6 +33,7 @@ class Inbox:
         self._engine = engine
         self._mail: dict[str, _Mail] = {}
         self._heard: dict[str, float] = {}
+        self._servings: deque[tuple[str, Serving]] = deque()
         self._lock = threading.Lock()
 
     def heard_from(self, key: str) -> None:
@@ -51,8 +55,14 @@ class Inbox:
         with self._lock:
             self._mail.setdefault(key, _Mail()).records.update(records)
 
+    def served(self, key: str, serving: Serving) -> None:
+        self._servings.append((key, serving))
+
     def deliver(self, settle_seconds: float = SETTLE_SECONDS) -> None:
         """Write what has settled to the store. The timer makes up for a signal that is lost."""
+        while self._servings:
+            key, serving = self._servings.popleft()
+            append(self._engine.store, key, [serving])
         with self._lock:
             limit = time.monotonic() - settle_seconds
             ripe = [key for key, mail in self._mail.items() if mail.since <= limit]

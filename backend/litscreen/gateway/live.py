@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from litscreen.engine import Engine
-from litscreen.labelstudio.interface import Interface, read_interface
+from litscreen.labelstudio.interface import Interface
 from litscreen.rounds.rank import NO_QUESTION, digest, version_name
+from litscreen.rounds.state import interface_of
+from litscreen.store.log import load_history
 from litscreen.store.rankings import ProjectRanking, load_ranking
 from litscreen.store.tables import Project
-from litscreen.store.tasks import priorities
 from screeners.interface import Encoder, Scorer
 
 
@@ -31,12 +32,12 @@ def latest(engine: Engine, project: Project) -> LiveProject | None:
     screener = engine.screener(ranking.model)
     return LiveProject(
         project,
-        read_interface(project.label_config, project.extra_params),
+        interface_of(project),
         ranking.model_version,
         screener.load_scorer(ranking.scorer),
         screener.encoder if ranking.has_vectors else None,
         ranking,
-        frozenset(priorities(engine.store, project.key)),
+        frozenset(load_history(engine.store, project.key).blind_tasks),
     )
 
 
@@ -49,7 +50,7 @@ def before_any_round(engine: Engine, project: Project, encoder: Encoder | None) 
     inputs = digest(project.question, project.label_config, project.settings)
     return LiveProject(
         project,
-        read_interface(project.label_config, project.extra_params),
+        interface_of(project),
         version_name(screener.name, encoder is not None, 0, inputs),
         ranker.scorer(),
         encoder,

@@ -10,7 +10,7 @@ from typing import Protocol
 from litscreen.config import QUEUE_NAMES
 from litscreen.engine import Engine
 from litscreen.gateway.gateway import Gateway
-from litscreen.rounds.connection import discover_projects
+from litscreen.rounds.repair import discover_projects
 from litscreen.store.ledger import due_jobs, request_job
 from litscreen.store.projects import list_projects
 from litscreen.store.tables import Job

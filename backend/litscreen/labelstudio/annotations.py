@@ -1,14 +1,27 @@
-"""A person's vote in a Label Studio annotation."""
+"""What a Label Studio annotation says."""
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface, storable
+from litscreen.labelstudio.meanings import reason_in
 from litscreen.records.record import Choice, ImportedDecision
-from litscreen.review.decisions import Vote
+from litscreen.review.trail import meaning_of
+from litscreen.review.voting import Version
 
-ANNOTATION_FIELDS = "annotations,result,completed_by,updated_by,was_cancelled,created_at,updated_at"
+ANNOTATION_KEYS = (
+    "id",
+    "result",
+    "completed_by",
+    "updated_by",
+    "was_cancelled",
+    "parent_prediction",
+    "created_at",
+    "updated_at",
+)
+ANNOTATION_FIELDS = ",".join(("annotations", *ANNOTATION_KEYS))
 """For the `include` parameter, which takes an annotation's fields flat."""
 _IMPORTED = "litscreen-imported-{}"
 
@@ -48,59 +61,49 @@ def text_result(interface: Interface, text: str) -> Json:
     }
 
 
-def read_vote(
-    annotation: Json,
-    interface: Interface,
-    name_of: Callable[[int], str],
-    mode: str,
-    model_version: str,
-) -> Vote | None:
-    """None if no person decided anything in it."""
-    results, decision, choice = _decision_in(annotation, interface)
-    if choice is None or is_imported(annotation, interface):
-        return None
+def read_version(annotation: Json, interface: Interface, name_of: Callable[[int], str]) -> Version:
+    owner, editor = annotation["completed_by"], annotation.get("updated_by")
+    return Version(
+        annotation=annotation["id"],
+        owner=name_of(owner),
+        editor=name_of(editor if isinstance(editor, int) else owner),
+        created_at=datetime.fromisoformat(annotation["created_at"]),
+        updated_at=datetime.fromisoformat(annotation["updated_at"]),
+        cancelled=bool(annotation.get("was_cancelled")),
+        from_prediction=annotation.get("parent_prediction"),
+        **read_form(annotation, interface),
+    )
+
+
+def read_form(annotation: Json, interface: Interface) -> dict[str, Any]:
+    """What is filled in, in an annotation or a draft, as fields of a `Version`."""
+    results = [result for result in annotation.get("result") or () if isinstance(result, dict)]
+    decision = next((r for r in results if r.get("from_name") == interface.decision.name), {})
+    wording = tuple(_values(decision, "choices"))
 
     def entered(name_part: str, kind: str) -> list[str]:
         tags = (r for r in results if r is not decision and name_part in str(r.get("from_name")))
-        return [storable(value) for result in tags for value in _values(result, kind)]
+        return [value for result in tags for value in _values(result, kind)]
 
-    author, editor = annotation["completed_by"], annotation.get("updated_by")
-    return Vote(
-        id=annotation["id"],
-        reviewer=name_of(author),
-        choice=choice,
-        created_at=datetime.fromisoformat(annotation["created_at"]),
-        updated_at=datetime.fromisoformat(annotation["updated_at"]),
-        first_choice=choice,
-        reasons=tuple(entered("reason", "choices")) if choice is Choice.EXCLUDE else (),
-        note="\n".join(entered("note", "text") + entered("comment", "text")),
-        settles=any(r.get("from_name") == "final" and _values(r, "choices") for r in results),
-        mode=mode,
-        accepted_preselection=decision.get("origin") == "prediction",
-        model_version=model_version,
-        edited_by=name_of(editor) if isinstance(editor, int) and editor != author else "",
-    )
+    return {
+        "wording": wording,
+        "choice": meaning_of(wording, interface.choices),
+        "reasons": (*filter(None, map(reason_in, wording)), *entered("reason", "choices")),
+        "note": "\n".join(entered("note", "text") + entered("comment", "text")),
+        "imported": next((c for c in Choice if decision.get("id") == _IMPORTED.format(c)), None),
+        "final": any(r.get("from_name") == "final" and _values(r, "choices") for r in results),
+        "preselected": decision.get("origin") == "prediction",
+    }
 
 
 def is_imported(annotation: Json, interface: Interface) -> bool:
     """litscreen wrote it for an imported decision, and nobody has changed its choice."""
-    _, decision, choice = _decision_in(annotation, interface)
-    return decision.get("id") == _IMPORTED.format(choice)
-
-
-def _decision_in(annotation: Json, interface: Interface) -> tuple[list[Json], Json, Choice | None]:
-    results = [result for result in annotation.get("result") or () if isinstance(result, dict)]
-    decision = next((r for r in results if r.get("from_name") == interface.decision.name), {})
-    if annotation.get("was_cancelled"):
-        # A skip keeps whatever was selected on the screen.
-        return results, decision, Choice.SKIP
-    chosen = {interface.choices.get(value) for value in _values(decision, "choices")} - {None}
-    # Both Include and Exclude, where a config allows that, must not lose the study.
-    return results, decision, Choice.MAYBE if len(chosen) > 1 else next(iter(chosen), None)
+    form = read_form(annotation, interface)
+    return form["imported"] is not None and form["imported"] is form["choice"]
 
 
 def _values(result: Json, kind: str) -> list[str]:
     value = result.get("value")
     values = value.get(kind) if isinstance(value, dict) else None
     listed = values if isinstance(values, list) else [values]
-    return [item for item in listed if isinstance(item, str)]
+    return [storable(item) for item in listed if isinstance(item, str)]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -70,10 +71,10 @@ class LabelStudio:
             page, more = page + 1, bool(reply["next"])
 
     def task_pages(
-        self, project_id: int, include: str, changed_since: datetime | None = None
+        self, project_id: int, include: str, changed_since: datetime | None = None, *only: Json
     ) -> Iterator[list[Json]]:
         """Pages follow the last id seen, so a deletion meanwhile cannot hide a task."""
-        filters = []
+        filters = list(only)
         if changed_since:
             time = changed_since.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
             filters.append(task_filter("updated_at", "greater", "Datetime", time))
@@ -96,10 +97,25 @@ class LabelStudio:
                 return
             last_id = tasks[-1]["id"]
 
+    def find_project(self, key: str) -> Json | None:
+        """None if the project with this key has been deleted."""
+        try:
+            remote = self.project(int(key.partition(".")[0]))
+        except LabelStudioError as error:
+            if error.status != 404:
+                raise
+            return None
+        return remote if project_key(remote) == key else None
+
     def email_of(self, user_id: int) -> str:
         if user_id not in self._emails:
-            self._emails.update({user["id"]: user["email"] for user in self.get("/api/users/")})
+            self.people_count()
         return self._emails.setdefault(user_id, f"user {user_id}")
+
+    def people_count(self) -> int:
+        users = self.get("/api/users/")
+        self._emails.update({user["id"]: user["email"] for user in users})
+        return len(users)
 
     def _authorized(self, method: str, path: str, **options: Any) -> requests.Response:
         if self._is_personal and not self._authorization:
@@ -154,6 +170,16 @@ class LabelStudio:
             return response.json() if response.content else None
         except ValueError:
             raise LabelStudioError(f"{self.url} does not answer as Label Studio does.") from None
+
+
+@contextmanager
+def unless_deleted() -> Iterator[None]:
+    """For a request about something that anyone may have deleted a moment ago."""
+    try:
+        yield
+    except LabelStudioError as error:
+        if error.status != 404:
+            raise
 
 
 def task_filter(column: str, operator: str, kind: str, value: Any) -> Json:

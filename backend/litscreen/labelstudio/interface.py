@@ -8,26 +8,12 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from litscreen.labelstudio.config import named_tags, parse_config
+from litscreen.labelstudio.meanings import answers_in, plain_meaning
 from litscreen.records.record import Choice
 from screeners.errors import ScreeningError
 from screeners.interface import Document
 from screeners.question import PICO_ELEMENTS
 
-_NEGATED = r"\b(not|non|no|do not|don t) (be )?"
-# The first match counts, so "not relevant" and "possibly relevant" come before "relevant".
-_WORDINGS = [
-    (Choice.DUPLICATE, r"^(a |is )?dup(licate)?\b"),
-    (Choice.MAYBE, r"\b(maybe|unsure|uncertain|unclear|undecided|possibl|borderline|not sure)"),
-    (
-        Choice.EXCLUDE,
-        rf"\b(exclu|irrelevant|reject|ineligible|discard)|{_NEGATED}(incl|relev|elig)",
-    ),
-    (Choice.INCLUDE, r"\b(inclu|relevant|accept|eligible|keep|retain)"),
-]
-_BARE_WORDINGS = [
-    (Choice.EXCLUDE, r"^(no|n|out|out of scope|off topic|false|negative|0|drop)$"),
-    (Choice.INCLUDE, r"^(yes|y|in|in scope|on topic|true|positive|1)$"),
-]
 _FIELD = re.compile(r"\$(\w+(?:\.\w+)*)")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -43,8 +29,9 @@ class Control:
 @dataclass(frozen=True)
 class Interface:
     decision: Control
-    choices: dict[str, Choice]
-    """By the value that Label Studio stores."""
+    choices: dict[str, Choice | None]
+    """By the value that Label Studio stores. None where the meaning is in doubt."""
+    reasons: tuple[str, ...]
     title_field: str
     abstract_field: str
     suggestion: Control | None
@@ -73,10 +60,15 @@ def read_extra_params(stored: Any) -> dict[str, Any]:
         ) from None
 
 
-def read_interface(label_config: str, extra_params: Mapping[str, Any]) -> Interface:
+def read_interface(
+    label_config: str, extra_params: Mapping[str, Any], answers: Mapping[str, str] | None = None
+) -> Interface:
+    """`answers` say what choices mean, and outrank the extra parameters."""
     root = parse_config(label_config)
     tags = named_tags(root)
-    decision, choices = _find_decision(root, extra_params)
+    decision, choices = _find_decision(
+        root, extra_params.get("decision"), {**answers_in(extra_params), **(answers or {})}
+    )
     title_field, abstract_field = _find_text(root, tags.get(decision.get("toName", "")))
 
     def highlighter(labels: set[str]) -> Control | None:
@@ -92,6 +84,12 @@ def read_interface(label_config: str, extra_params: Mapping[str, Any]) -> Interf
     return Interface(
         decision=_control(decision),
         choices=choices,
+        reasons=tuple(
+            option.get("value", "")
+            for name, tag in tags.items()
+            if "reason" in name and tag is not decision
+            for option in tag.iter("Choice")
+        ),
         title_field=title_field,
         abstract_field=abstract_field,
         suggestion=_control(suggestion) if suggestion.tag == "TextArea" else None,
@@ -104,40 +102,42 @@ def _control(tag: Element) -> Control:
     return Control(tag.get("name", ""), tag.get("toName", ""))
 
 
-def _find_decision(root: Element, named: Mapping[str, Any]) -> tuple[Element, dict[str, Choice]]:
-    """Include/exclude wording wins over yes/no, which may answer any other question."""
-    for wordings in (_WORDINGS, _WORDINGS + _BARE_WORDINGS):
-        found = [(tag, _meanings(tag, wordings, named)) for tag in root.iter("Choices")]
-        found = [item for item in found if {Choice.INCLUDE, Choice.EXCLUDE} <= {*item[1].values()}]
+def _find_decision(
+    root: Element, named: Any, answers: Mapping[str, str]
+) -> tuple[Element, dict[str, Choice | None]]:
+    """Include/exclude wording wins over yes/no, and a tag with both sides over one with one."""
+    tags = list(root.iter("Choices"))
+    tags = [tag for tag in tags if tag.get("name") == named] or tags
+    for sides, bare in ((2, False), (2, True), (1, False)):
+        found = [
+            tag
+            for tag in tags
+            if len({Choice.INCLUDE, Choice.EXCLUDE} & {*_meanings(tag, answers, bare).values()})
+            >= sides
+        ]
+        names = ", ".join(tag.get("name", "") for tag in found)
+        found = [tag for tag in found if tag.get("name") == "decision"] or found
         if len(found) > 1:
-            names = ", ".join(tag.get("name", "") for tag, _ in found)
-            wanted = named.get("decision", "decision")
-            found = [item for item in found if item[0].get("name") == wanted]
-            if not found:
-                raise ScreeningError(
-                    f"Several choices could be the screening decision ({names}). Name one in "
-                    'the backend\'s extra parameters, as in {"decision": "its name"}.'
-                )
+            raise ScreeningError(
+                f"Several choices could be the screening decision ({names}). Name one in "
+                'the backend\'s extra parameters, as in {"decision": "its name"}.'
+            )
         if found:
-            return found[0]
+            return found[0], _meanings(found[0], answers, bare)
     raise ScreeningError(
-        "The labeling interface has no Choices tag with an include and an exclude option. "
+        "The labeling interface has no Choices tag with an include or an exclude option. "
         "If they have other names, give those in the backend's extra parameters, as in "
-        '{"include": "Ja", "exclude": "Nein"}.'
+        '{"include": "Ja", "exclude": "Nein"}, or to `litscreen connect` as --choice Ja=include.'
     )
 
 
-def _meanings(
-    tag: Element, wordings: list[tuple[Choice, str]], named: Mapping[str, Any]
-) -> dict[str, Choice]:
+def _meanings(tag: Element, answers: Mapping[str, str], bare: bool) -> dict[str, Choice | None]:
     meanings = {}
     for option in tag.iter("Choice"):
-        value = option.get("value", "")
-        words = " ".join(re.findall(r"[^\W_]+", value.lower()))
-        candidates = [choice for choice in Choice if named.get(choice.value) == value]
-        candidates += [choice for choice, pattern in wordings if re.search(pattern, words)]
-        if candidates:
-            meanings[option.get("alias") or value] = candidates[0]
+        wording = option.get("value", "")
+        stored = option.get("alias") or wording
+        answer = answers.get(stored) or answers.get(wording)
+        meanings[stored] = Choice(answer) if answer else plain_meaning(wording, bare)
     return meanings
 
 

@@ -56,6 +56,12 @@ def prediction(
     return {"result": [result for result in results if result], "score": probability}
 
 
+def parts_shown(made: Json) -> tuple[str, ...]:
+    """What a reviewer sees of a prediction."""
+    kinds = {"textarea": "score", "labels": "highlights", "choices": "preselection"}
+    return tuple(dict.fromkeys(kinds[result["type"]] for result in made["result"]))
+
+
 def reason(document: Document, probability: float, explanation: Explanation) -> str:
     verdict = (
         "Likely"

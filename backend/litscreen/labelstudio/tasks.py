@@ -1,9 +1,8 @@
 """A record as a Label Studio task, and back. The task's `meta` keeps its provenance."""
 
-from litscreen.labelstudio.annotations import imported_annotation, is_imported
-from litscreen.labelstudio.client import Json, LabelStudio
+from litscreen.labelstudio.annotations import imported_annotation
+from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface
-from litscreen.records.imported import EARLIER_VOTES
 from litscreen.records.record import Record, provenance_of, record_from
 
 NO_ABSTRACT = "This record has no abstract. Decide from the title, or choose Maybe."
@@ -20,8 +19,12 @@ def task_data(record: Record, interface: Interface) -> Json:
         **{field: text for field, text in texts.items() if field},
         "record_id": record.id,
         "citation": " · ".join(part for part in parts if part),
-        "notice": "" if record.has_abstract else NO_ABSTRACT,
+        "notice": notice_of(record),
     }
+
+
+def notice_of(record: Record) -> str:
+    return "" if record.has_abstract else NO_ABSTRACT
 
 
 def task_meta(record: Record) -> Json:
@@ -42,16 +45,6 @@ def imported_annotations(record: Record, interface: Interface) -> list[Json]:
     return [annotation] if annotation else []
 
 
-def fit_overlap(
-    client: LabelStudio, task: Json, record: Record, interface: Interface, reviewers: int
-) -> None:
-    """An imported decision needs no second reviewer, for as long as it stands unchanged."""
-    if record.imported or EARLIER_VOTES in record.fields:
-        stands = any(is_imported(annotation, interface) for annotation in task["annotations"])
-        if task["overlap"] != (overlap := 1 if stands else reviewers):
-            client.patch(f"/api/tasks/{task['id']}/", {"overlap": overlap, "is_labeled": stands})
-
-
 def record_of(task: Json, interface: Interface) -> Record:
     data = task["data"]
     document = interface.document(data)
@@ -59,7 +52,7 @@ def record_of(task: Json, interface: Interface) -> Record:
         return record_from(document, task["meta"]["litscreen"])
     except (KeyError, TypeError, AttributeError):
         pass  # Someone else made this task.
-    shown = (interface.title_field, interface.abstract_field)
+    shown = (interface.title_field, interface.abstract_field, "notice")
     others = {name: value for name, value in data.items() if name not in shown}
     own_id = others.pop("record_id", None) or others.pop("id", None)
     known = {

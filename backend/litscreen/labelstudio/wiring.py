@@ -7,9 +7,11 @@ from typing import Any
 
 from litscreen.credentials import Credentials
 from litscreen.labelstudio.client import Json, LabelStudio, LabelStudioError
-from litscreen.labelstudio.interface import read_extra_params
+from litscreen.labelstudio.meanings import as_params
+from litscreen.labelstudio.question import Statement, parts_of, question_of
 from litscreen.labelstudio.rank_rows import RANK_VERSION
-from litscreen.review.settings import ProjectSettings
+from litscreen.review.settings import MEANINGS, ProjectSettings
+from screeners.question import Question
 
 RANKS_QUEUE = "rank_queue"
 """In a backend's extra parameters: `connect` or `create` made it."""
@@ -18,14 +20,19 @@ BACKED_UP = ("mode", "stopping_rule", "recall", "confidence")
 _STATUS_LINK = re.compile(r'<p><a href="[^"]*/status/\d+/\w+"[^>]*>[^<]*</a></p>')
 
 
-def wrong_settings(project: Json, settings: ProjectSettings) -> Json:
-    """The project settings that break the ranking, each with its right value."""
-    right = {
+def right_settings(settings: ProjectSettings) -> Json:
+    return {
         "sampling": "Uncertainty sampling",
         "show_collab_predictions": settings.mode != "blind",
         "evaluate_predictions_automatically": False,
         "model_version": RANK_VERSION,
+        "maximum_annotations": settings.reviewers,
     }
+
+
+def wrong_settings(project: Json, settings: ProjectSettings) -> Json:
+    """The project settings that break the ranking, each with its right value."""
+    right = right_settings(settings)
     return {name: value for name, value in right.items() if project[name] != value}
 
 
@@ -78,11 +85,10 @@ def wire(
     if backend is None:
         _add_backend(client, credentials, {**wanted, "project": project_id})
     else:
-        stored = (backend["url"], backend["title"], read_extra_params(backend["extra_params"]))
-        if stored != (url, RANK_VERSION, params):
+        if any(backend[name] != value for name, value in wanted.items()):
             path = f"/api/ml/{backend['id']}"
             _save_backend(client, "PATCH", path, {**wanted, "project": project_id})
-        _wire_webhook(client, project_id, url, [credentials.config.url, backend["url"]])
+        wire_webhook(client, project_id, f"{url}/webhook", [credentials.config.url, backend["url"]])
     project = client.project(project_id)
     repair_settings(client, project, settings)
     is_linked = credentials.status_token(project_id) in str(project["expert_instruction"])
@@ -93,7 +99,9 @@ def wire(
 def _add_backend(client: LabelStudio, credentials: Credentials, backend: Json) -> None:
     try:
         _save_backend(client, "POST", "/api/ml/", backend)
-        _wire_webhook(client, backend["project"], backend["url"], [credentials.config.url])
+        wire_webhook(
+            client, backend["project"], f"{backend['url']}/webhook", [credentials.config.url]
+        )
     except LabelStudioError as error:
         # Label Studio keeps the backend even when it refuses the webhook.
         for saved in client.get("/api/ml/", project=backend["project"]) if error.status else ():
@@ -127,9 +135,9 @@ def _save_backend(
         raise
 
 
-def _wire_webhook(client: LabelStudio, project_id: int, url: str, former_urls: list[str]) -> None:
+def wire_webhook(client: LabelStudio, project_id: int, url: str, former_urls: list[str]) -> None:
     wanted = {
-        "url": f"{url}/webhook",
+        "url": url,
         "send_payload": True,
         "send_for_all_actions": True,
         "is_active": True,
@@ -167,9 +175,19 @@ def _link_status_page(client: LabelStudio, project: Json, url: str) -> None:
         client.patch(f"/api/projects/{project['id']}/", {"expert_instruction": instructions})
 
 
-def with_settings(extra_params: dict[str, Any], settings: ProjectSettings) -> dict[str, Any]:
+def wanted_params(
+    extra_params: Json, label_config: str, settings: ProjectSettings, question: Question | None
+) -> Json:
+    """The extra parameters as a copy of the protocol, less what the interface itself says."""
+    kept = {name: value for name, value in extra_params.items() if name not in MEANINGS}
+    shown = parts_of(question_of(Statement(label_config).parts))
+    parts = {
+        part: text
+        for part, text in parts_of(question).items()
+        if part in extra_params or text.split() != shown.get(part, "").split()
+    }
     copied = {name: getattr(settings, name) for name in BACKED_UP}
-    return {**extra_params, **copied, RANKS_QUEUE: True}
+    return {**kept, **parts, **as_params(settings.choices), **copied, RANKS_QUEUE: True}
 
 
 def settings_in(extra_params: dict[str, Any]) -> dict[str, Any]:

@@ -3,19 +3,25 @@
 import secrets
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from litscreen.engine import Engine
 from litscreen.projects import tabs
-from litscreen.projects.state import find_project, fresh_state, serve_first
+from litscreen.projects.notices import tell_of_stop
+from litscreen.projects.state import ADMIN, find_project, fresh_state
 from litscreen.review import random_check
 from litscreen.review.decisions import Decision
+from litscreen.review.log import Check, Route, Stop
 from litscreen.review.reviewers import doubted_excludes
 from litscreen.review.sequence import unread_additions
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
-from litscreen.review.verdict import STOP_EVENT, Status
+from litscreen.review.verdict import Status
 from litscreen.rounds.round import run_round_now
 from litscreen.store.lease import exclusively
-from litscreen.store.projects import log_event
+from litscreen.store.log import append
+from litscreen.store.projects import get_project
+from litscreen.store.tables import now
 from litscreen.text import count
 from screeners.errors import ScreeningError
 
@@ -23,30 +29,45 @@ from screeners.errors import ScreeningError
 def draw_random_check(engine: Engine, project_id: int, size: int | None = None) -> str:
     with exclusively(engine.store, find_project(engine, project_id).key, "random check"):
         state = _ranked_state(engine, project_id)
-        detail = random_check.draw(state, secrets.randbelow(10**9), size)
-        log_event(engine.store, state.key, random_check.EVENT, detail)
-    return _serve(engine, state, detail["task_ids"], "drawn at random")
+        draw = random_check.draw(state, now(), secrets.randbelow(10**9), size)
+        append(engine.store, state.key, [draw])
+    run_round_now(engine, state.key)
+    sample = count(len(draw.tasks), "record")
+    return f"Reviewers now get {sample} drawn at random first, without scores."
 
 
 def serve_at_risk(engine: Engine, project_id: int) -> str:
     state = _ranked_state(engine, project_id)
-    return _serve(engine, state, summarise(state).at_risk, "with no abstract or not in English")
+    return _serve(
+        engine, state, summarise(state).at_risk, Route.AT_RISK, "with no abstract or not in English"
+    )
 
 
 def serve_additions(engine: Engine, project_id: int) -> str:
     state = _ranked_state(engine, project_id)
-    return _serve(engine, state, unread_additions(state), "added after screening began")
+    return _serve(
+        engine, state, unread_additions(state), Route.ADDED, "added after screening began"
+    )
 
 
 def list_second_look(engine: Engine, project_id: int) -> str:
     doubted = [entry.task_id for entry in doubted_excludes(_ranked_state(engine, project_id))]
     if not doubted:
         return "No excluded record is left for a second look."
-    link = tabs.set_tabs(engine, project_id, {tabs.SECOND_LOOK: doubted})[tabs.SECOND_LOOK]
+    link = tabs.set_tab(engine, project_id, tabs.SECOND_LOOK, doubted)
     return (
         "A tab in Label Studio now lists "
         f"{count(len(doubted), 'excluded record')} that the model doubts: {link}"
     )
+
+
+def set_drafts_aside(engine: Engine, project_id: int) -> str:
+    """For changes that were left unsaved by someone who will not come back to them."""
+    summary = summarise(_ranked_state(engine, project_id))
+    drafts = [item.draft for item in summary.waiting if item.draft and item.kind == "unsaved"]
+    entries = [replace(draft, at=now(), set_aside=True) for draft in drafts]
+    append(engine.store, summary.state.key, entries)
+    return f"The review no longer waits for {count(len(drafts), 'unsaved change')}."
 
 
 def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
@@ -66,10 +87,16 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
             + f" To stop regardless, run `litscreen stop {project_id} --anyway`; the report "
             "will say so."
         )
-    log_event(engine.store, summary.state.key, STOP_EVENT, {"rule_met": verdict.claim_holds})
+    key, evidence = summary.state.key, verdict.evidence
+    stop = Stop(at=now(), by=ADMIN, rule_met=verdict.claim_holds)
+    if evidence:
+        stop = replace(stop, read=evidence.read, found=evidence.found, p=float(evidence.p))
+    append(engine.store, key, [stop])
+    with exclusively(engine.store, key, "upkeep"):
+        tell_of_stop(engine, get_project(engine.store, key))
     return (
         f"The stop is recorded, with {count(decisions[Decision.UNREAD], 'record')} unread. "
-        "Nothing was changed in Label Studio."
+        "Reviewers are told so in Label Studio."
     )
 
 
@@ -82,9 +109,12 @@ def _ranked_state(engine: Engine, project_id: int) -> ReviewState:
     return state
 
 
-def _serve(engine: Engine, state: ReviewState, task_ids: Sequence[int], which: str) -> str:
+def _serve(
+    engine: Engine, state: ReviewState, task_ids: Sequence[int], route: Route, which: str
+) -> str:
     if not task_ids:
         return f"There is no unread record {which}."
-    serve_first(engine, state.key, task_ids)
+    append(engine.store, state.key, [Check(at=now(), tasks=tuple(task_ids), route=route)])
     run_round_now(engine, state.key)
-    return f"Reviewers now get {count(len(task_ids), 'record')} {which} first, without scores."
+    blind = ", without scores" if route.is_blind else ""
+    return f"Reviewers now get {count(len(task_ids), 'record')} {which} first{blind}."

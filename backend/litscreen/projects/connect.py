@@ -1,6 +1,7 @@
 """Let litscreen order a project's queue, and change how it does so."""
 
-from dataclasses import asdict, replace
+import json
+import shlex
 from typing import Any
 
 import requests
@@ -9,18 +10,21 @@ from litscreen.config import variable
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
-from litscreen.labelstudio.config import find_question
+from litscreen.labelstudio.config import parse_config
 from litscreen.labelstudio.interface import read_extra_params, read_interface
-from litscreen.labelstudio.predictions import default_mode
-from litscreen.projects.state import find_project
+from litscreen.labelstudio.question import check_length, find_question, parts_of
+from litscreen.projects.state import ADMIN, find_project
 from litscreen.review.settings import ProjectSettings
-from litscreen.rounds.connection import note_lost_history, wire_project
+from litscreen.rounds.intake import take_screening
+from litscreen.rounds.intake.protocol import Request, take_protocol
+from litscreen.rounds.repair import repair
 from litscreen.rounds.round import play_round
-from litscreen.rounds.sync import sync_project
 from litscreen.store.lease import exclusively
 from litscreen.store.ledger import request_job
-from litscreen.store.projects import change_settings, ensure_project, get_project, update_project
+from litscreen.store.log import set_connected
+from litscreen.store.projects import ensure_project, get_project, list_projects
 from litscreen.store.tables import Project
+from litscreen.text import listed
 from screeners.adapters.settings import require_training_extra
 from screeners.errors import ScreeningError
 from screeners.interface import Question
@@ -49,47 +53,50 @@ def check_backend(engine: Engine) -> None:
         )
 
 
+class ChoicesInDoubt(ScreeningError):
+    def __init__(self, wordings: list[str]) -> None:
+        super().__init__(
+            f"litscreen does not guess what a choice means. Say whether each of these is include, "
+            f"exclude, maybe or duplicate: {listed([json.dumps(w) for w in wordings])}. For "
+            f"example: --choice {shlex.quote(wordings[0] + '=maybe')}"
+        )
+        self.wordings = wordings
+
+
 def connect_project(
-    engine: Engine, project_id: int, question: Question | None = None, **changes: Any
+    engine: Engine, project_id: int, question: Question | None = None, why: str = "", **changes: Any
 ) -> Project:
     """Rank an existing project. `changes` are `ProjectSettings`. Running it again repairs."""
-    client = engine.label_studio
-    remote = client.project(project_id)
-    check_backend(engine)
-    backend = wiring.find_backend(client.get("/api/ml/", project=project_id), engine.credentials)
+    remote, backend = _look(engine, project_id)
+    known = next((p for p in list_projects(engine.store) if p.key == project_key(remote)), None)
     params = read_extra_params(backend["extra_params"]) if backend else {}
+    answers = (known.settings.choices if known else {}) | changes.get("choices", {})
+    interface = read_interface(remote["label_config"], params, answers)
     if question:
-        params |= {
-            "question": question.text,
-            "criteria": question.criteria,
-            **asdict(question.pico),
-        }
-    interface = read_interface(remote["label_config"], params)
-    if find_question(remote["label_config"], params) is None:
+        check_length(question)
+    elif not find_question(remote["label_config"], params) and not (known and known.question):
         raise ScreeningError(f"Project {project_id} states no review question. Give --question.")
-    project = ensure_project(engine.store, project_key(remote), remote["label_config"])
-    with exclusively(engine.store, project.key, "round"):
-        project = get_project(engine.store, project.key)
-        if not project.connected:
-            note_lost_history(engine, project, params)
-            found = {"mode": default_mode(interface), **wiring.settings_in(params)}
-            changes = {**found, "reviewers": max(remote["maximum_annotations"], 1), **changes}
-        _apply(engine, project, params, backend, changes)
-    return get_project(engine.store, project.key)
+    _check_wordings(remote["label_config"], changes)
+    if doubts := [wording for wording, meaning in interface.choices.items() if not meaning]:
+        raise ChoicesInDoubt(doubts)
+    parts = {part: text for part, text in parts_of(question).items() if text.strip()}
+    return _apply(engine, project_id, Request(ADMIN, why, changes, parts))
 
 
-def set_project(engine: Engine, project_id: int, **changes: Any) -> Project:
-    """Change `ProjectSettings`, in the store and in Label Studio."""
+def set_project(engine: Engine, project_id: int, why: str = "", **changes: Any) -> Project:
+    """Change `ProjectSettings`, in the log and in Label Studio."""
     project = find_project(engine, project_id)
+    _check_wordings(project.label_config, changes)
+    request = Request(ADMIN, why, changes)
     if project.connected:
-        return connect_project(engine, project_id, **changes)
+        return _apply(engine, project_id, request)
     if shared := sorted(changes.keys() & {*wiring.BACKED_UP, "reviewers"}):
         raise ScreeningError(
             f"litscreen does not manage project {project_id}, so {shared[0]} is set in Label "
             f"Studio. Use the backend's extra parameters, or run `litscreen connect {project_id}`."
         )
-    check_settings(engine, replace(project.settings, **changes))
-    project = change_settings(engine.store, project.key, **changes)
+    check_settings(engine, project.settings.changed(**changes))
+    take_protocol(engine.store, project, project.label_config, project.extra_params, {}, request)
     request_job(engine.store, project.key, "round")
     return project
 
@@ -101,21 +108,35 @@ def check_settings(engine: Engine, settings: ProjectSettings) -> None:
         require_training_extra("This setting")
 
 
-def _apply(
-    engine: Engine, project: Project, params: Json, backend: Json | None, changes: dict[str, Any]
-) -> None:
-    client, store = engine.label_studio, engine.store
-    settings = replace(project.settings, **changes)
-    check_settings(engine, settings)
-    if project.connected and settings != project.settings:
-        # Decisions made so far are logged with the settings that they were made under.
-        sync_project(engine, project)
-    if not project.stored_settings:
-        # Before Label Studio's first call, which would else store other defaults.
-        change_settings(store, project.key, **changes)
-    wire_project(engine, project, settings, params, backend, keep_address=False)
-    if "reviewers" in changes:
-        client.patch(f"/api/projects/{project.id}/", {"maximum_annotations": settings.reviewers})
-    change_settings(store, project.key, **changes)
-    update_project(store, project, connected=True, gone=False)
-    play_round(engine, project.key, recheck=True)
+def _look(engine: Engine, project_id: int) -> tuple[Json, Json | None]:
+    """The project, and litscreen among its backends."""
+    client = engine.label_studio
+    remote, backends = client.project(project_id), client.get("/api/ml/", project=project_id)
+    return remote, wiring.find_backend(backends, engine.credentials)
+
+
+def _check_wordings(label_config: str, changes: Json) -> None:
+    options = parse_config(label_config).iter("Choice")
+    wordings = {option.get(name) for option in options for name in ("value", "alias")}
+    if unknown := changes.get("choices", {}).keys() - wordings:
+        raise ScreeningError(f"The labeling interface has no choice {json.dumps(min(unknown))}.")
+
+
+def _apply(engine: Engine, project_id: int, request: Request) -> Project:
+    store, remote = engine.store, engine.label_studio.project(project_id)
+    check_backend(engine)
+    key = ensure_project(store, project_key(remote), remote["label_config"]).key
+    with exclusively(store, key, "round"):
+        project, (remote, backend) = get_project(store, key), _look(engine, project_id)
+        check_settings(engine, project.settings.changed(**request.settings))
+        seen = remote["label_config"], backend["extra_params"] if backend else project.extra_params
+        if project.connected:
+            take_protocol(store, project, *seen, remote)
+        take_protocol(store, project, *seen, remote, request)
+        # While it is not yet connected, so that nothing screened so far counts as drawn.
+        take_screening(engine, project, remote)
+        was_ranked = bool(project.extra_params.get(wiring.RANKS_QUEUE))
+        repair(engine, project, backend, keep_address=False)
+        set_connected(store, project, True, log_lost=was_ranked)
+        play_round(engine, key, recheck=True)
+    return get_project(store, key)

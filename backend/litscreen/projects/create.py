@@ -7,18 +7,20 @@ from textwrap import shorten
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
-from litscreen.labelstudio.config import render_config
 from litscreen.labelstudio.interface import read_interface
+from litscreen.labelstudio.question import parts_of, question_of, render_config
 from litscreen.labelstudio.tasks import record_of
 from litscreen.projects.connect import check_backend, check_settings
 from litscreen.projects.importing import import_records
+from litscreen.projects.state import ADMIN
 from litscreen.records.record import Record
 from litscreen.review.settings import ProjectSettings
-from litscreen.rounds.connection import wire_project
 from litscreen.rounds.rank import digest
+from litscreen.rounds.repair import repair
 from litscreen.rounds.round import play_round
 from litscreen.store.lease import exclusively
-from litscreen.store.projects import change_settings, ensure_project, forget_project, update_project
+from litscreen.store.log import amend, set_connected
+from litscreen.store.projects import ensure_project, forget_project
 from litscreen.store.tables import Project
 from litscreen.store.vectors import cached_vectors
 from screeners.errors import ScreeningError
@@ -75,7 +77,8 @@ def create_project(
     try:
         project = ensure_project(engine.store, project_key(remote), remote["label_config"])
         with exclusively(engine.store, project.key, "round"):
-            project = change_settings(engine.store, project.key, **vars(settings))
+            stated = question_of(parts_of(question))
+            amend(engine.store, project, vars(settings), ADMIN, question=stated)
             _fill(engine, project, records, progress)
         client.patch(f"/api/projects/{project.id}/", {"description": question.text})
     except BaseException:
@@ -106,8 +109,8 @@ def _fill(
     import_records(engine, project, existing, records, progress)
     # The backend comes after the tasks, or its webhook would carry each of them back.
     backend = wiring.find_backend(client.get("/api/ml/", project=project.id), engine.credentials)
-    wire_project(engine, project, project.settings, {}, backend)
-    update_project(engine.store, project, connected=True, gone=False)
+    repair(engine, project, backend)
+    set_connected(engine.store, project, True)
     play_round(engine, project.key)
     if not client.get("/api/dm/views/", project=project.id):
         client.post("/api/dm/views/", {"project": project.id, "data": _ranked_tab(engine, project)})

@@ -1,24 +1,25 @@
 """Bring records into a project, so that each publication is one task however often it comes."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.annotations import is_imported
 from litscreen.labelstudio.client import Json
-from litscreen.labelstudio.interface import Interface, read_interface
+from litscreen.labelstudio.interface import Interface
 from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
 from litscreen.projects.state import find_project
 from litscreen.records.duplicates import DoubtfulPair, doubtful_between, match_existing, merge
-from litscreen.records.record import Record
+from litscreen.records.record import FileKind, Record, Source
+from litscreen.review.history import Sighting, file_key
 from litscreen.rounds.round import catch_up, run_round_now
+from litscreen.rounds.state import interface_of
 from litscreen.store.database import batches
 from litscreen.store.lease import exclusively
-from litscreen.store.projects import get_project, log_event, unknown_project
+from litscreen.store.log import load_history
+from litscreen.store.projects import get_project, unknown_project
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
-from litscreen.store.votes import load_votes
 from screeners.interface import Progress
 
 IMPORTED_TOGETHER = 1000
@@ -55,19 +56,18 @@ def import_records(
     progress: Progress | None,
 ) -> Import:
     """`existing` must be what Label Studio holds now. An interrupted import can be run again."""
-    interface = read_interface(project.label_config, project.extra_params)
-    task_ids = list(existing)
-    matches = (
-        match_existing(list(existing.values()), records) if existing else [None] * len(records)
-    )
+    interface, history = interface_of(project), load_history(engine.store, project.key)
+    records = _once_each(records)
+    matches = _match(existing, records)
+    records = _without_earlier_files(existing, records, matches)
     new = _with_free_ids(
         [r for r, match in zip(records, matches, strict=True) if match is None], existing
     )
     merged: dict[int, Record] = {}
-    for record, match in zip(records, matches, strict=True):
-        if match is not None:
-            task = task_ids[match]
-            merged[task] = _absorb(merged.get(task, existing[task]), record)
+    for record, task in zip(records, matches, strict=True):
+        if task is not None:
+            has_votes = bool(history.trail(task).standing)
+            merged[task] = _absorb(merged.get(task, existing[task]), record, has_votes)
     merged = {task: record for task, record in merged.items() if record != existing[task]}
 
     report = progress or (lambda done, total: None)
@@ -76,21 +76,70 @@ def import_records(
         report(number * IMPORTED_TOGETHER, total)
         tasks = [new_task(record, interface) for record in batch]
         engine.label_studio.post(f"/api/projects/{project.id}/import", tasks)
-    voted = load_votes(engine.store, project.key).keys()
     for done, (task, record) in enumerate(merged.items(), len(new)):
         report(done, total)
-        _update_task(engine, project, interface, task, existing[task], record, task in voted)
+        has_votes = bool(history.trail(task).standing)
+        _update_task(engine, project, interface, task, existing[task], record, has_votes)
     report(total, total)
-    if total:
-        log_event(engine.store, project.key, "import", _summary(new, merged, existing))
     doubtful = doubtful_between(list(existing.values()), new) if existing and new else []
     return Import(len(new), len(records) - len(new), doubtful)
 
 
-def _absorb(known: Record, record: Record) -> Record:
+def _sighting(source: Source) -> Sighting:
+    return file_key(source.file, source.digest), source.position
+
+
+def _once_each(records: Sequence[Record]) -> list[Record]:
+    """A file that was given twice has copies that say too little to have been merged."""
+    seen: set[Sighting] = set()
+    kept = []
+    for record in records:
+        sightings = {_sighting(source) for source in record.sources if source.digest}
+        if not (sightings and sightings <= seen):
+            kept.append(record)
+        seen |= sightings
+    return kept
+
+
+def _match(existing: dict[int, Record], records: Sequence[Record]) -> list[int | None]:
+    """For each record, the task that has the same publication."""
+    became = {
+        _sighting(s): task for task, known in existing.items() for s in known.sources if s.digest
+    }
+    matches = [
+        next(filter(None, map(became.get, map(_sighting, r.sources))), None) for r in records
+    ]
+    unseen = [index for index, task in enumerate(matches) if task is None]
+    if existing and unseen:
+        task_ids = list(existing)
+        found = match_existing(list(existing.values()), [records[index] for index in unseen])
+        for index, place in zip(unseen, found, strict=True):
+            matches[index] = None if place is None else task_ids[place]
+    return matches
+
+
+def _without_earlier_files(
+    existing: dict[int, Record], records: Sequence[Record], matches: Sequence[int | None]
+) -> list[Record]:
+    """Store format 0001 kept no digest. A file is one of that time if it gives the same
+    publications, under the same name and at the same positions."""
+    fresh = {
+        source.digest
+        for record, task in zip(records, matches, strict=True)
+        for source in record.sources
+        if task is None
+        or _sighting(replace(source, digest="")) not in map(_sighting, existing[task].sources)
+    }
+    return [replace(r, sources=tuple(s for s in r.sources if s.digest in fresh)) for r in records]
+
+
+def _absorb(known: Record, record: Record, has_votes: bool) -> Record:
     """The task's record with another sighting of it. A sighting that it has changes nothing."""
-    sightings = {(source.file, source.position) for source in known.sources}
-    sources = tuple(s for s in record.sources if (s.file, s.position) not in sightings)
+    if {source.kind for source in record.sources} == {FileKind.OWN_EXPORT}:
+        # All that litscreen's own export can bring is a decision that this project lacks.
+        return known if has_votes or known.imported else replace(known, imported=record.imported)
+    sightings = set(map(_sighting, known.sources))
+    sources = tuple(source for source in record.sources if _sighting(source) not in sightings)
     if not sources and (known.imported or not record.imported):
         return known
     both = merge([known, replace(record, sources=sources)])
@@ -138,15 +187,3 @@ def _update_task(
                 client.delete(f"/api/annotations/{annotation['id']}/")
         for annotation in imported_annotations(after, interface):
             client.post(f"{path}annotations/", annotation)
-
-
-def _summary(new: list[Record], merged: dict[int, Record], existing: dict[int, Record]) -> Json:
-    sources = [source for record in new for source in record.sources]
-    for task, record in merged.items():
-        sources += record.sources[len(existing[task].sources) :]
-    counts = Counter(source.file for source in sources)
-    return {
-        "files": [{"file": file, "records": count} for file, count in counts.items()],
-        "added": len(new),
-        "duplicates": max(len(sources) - len(new), 0),
-    }

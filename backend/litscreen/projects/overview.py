@@ -1,23 +1,31 @@
 """A review's summary with the state of the machinery behind it: jobs and model versions."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 
 from litscreen.engine import Engine
-from litscreen.projects.state import load_state
+from litscreen.labelstudio.question import shown_wrongly
+from litscreen.projects.conflicts import conflicts_url
+from litscreen.review.log import Amendment, Refusal
+from litscreen.review.state import ReviewState
 from litscreen.review.summary import Summary, summarise
+from litscreen.review.wording import moment
+from litscreen.rounds.state import load_state
 from litscreen.rounds.versions import describe_use, list_versions, version_in_use
 from litscreen.store.ledger import list_jobs
-from litscreen.store.tables import Job, Project
+from litscreen.store.tables import Job, Project, now
+from litscreen.text import listed
 
 JOB_NAMES = {
     "round": "Re-ranking",
     "encode": "Reading the records into the model",
-    "upkeep": "Updating the tabs in Label Studio",
+    "upkeep": "Serving conflicts and skipped records",
     "fine-tune": "Fine-tuning",
     "pico": "Finding PICO highlights",
 }
+REFUSAL_SHOWN_FOR = timedelta(days=2)
 _MOST_TELLING_FIRST = ("running", "waiting", "failed", "cancelled", "finished")
 
 
@@ -58,14 +66,18 @@ class Overview:
     model_use: str
     read_at: datetime | None
     """When Label Studio was last read. None if litscreen only hears from it."""
+    conflicts_url: str
+    warnings: tuple[str, ...]
+    """About the protocol."""
 
 
 def load_overview(engine: Engine, project: Project, summary: Summary | None = None) -> Overview:
     """From the store alone, so it also works while Label Studio is down."""
     versions = list_versions(engine.store, project.key)
     in_use = version_in_use(project, versions)
+    summary = summary or summarise(load_state(engine.store, project.key))
     return Overview(
-        summary=summary or summarise(load_state(engine, project.key)),
+        summary=summary,
         jobs=job_lines(engine, project),
         versions=tuple(
             VersionLine(v.name, v.created_at, v.decisions, v.method, v.summary, v is in_use)
@@ -73,7 +85,20 @@ def load_overview(engine: Engine, project: Project, summary: Summary | None = No
         ),
         model_use=describe_use(project, versions),
         read_at=project.read_until,
+        conflicts_url=conflicts_url(engine, project),
+        warnings=tuple(_warnings(project, summary.state)),
     )
+
+
+def _warnings(project: Project, state: ReviewState) -> Iterator[str]:
+    if doubts := [f'"{wording}"' for wording in state.doubtful_choices]:
+        yield f"Votes for {listed(doubts)} do not count until the admin says what is meant."
+    edits = [event for event in state.history.events if isinstance(event, Refusal | Amendment)]
+    for edit in edits[-2:]:
+        if isinstance(edit, Refusal) and now() - edit.at < REFUSAL_SHOWN_FOR:
+            yield f"An edit in Label Studio was refused on {moment(edit.at)}. {edit.cause}"
+    if not project.connected and (problem := shown_wrongly(project.label_config, state.question)):
+        yield f"{problem} Correct it under Settings > Labeling Interface > Code."
 
 
 def job_lines(engine: Engine, project: Project) -> tuple[JobLine, ...]:

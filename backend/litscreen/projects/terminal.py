@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from litscreen.projects.overview import Overview
@@ -19,7 +20,7 @@ from litscreen.review.wording import (
     rule_name,
     target_text,
 )
-from litscreen.text import count
+from litscreen.text import count, listed
 from screeners.agreement import Agreement
 
 WIDTH, INDENT = 100, 14
@@ -33,12 +34,25 @@ def status_json(overview: Overview) -> dict[str, Any]:
         "title": state.title,
         "question": state.question and state.question.text,
         "ranks_queue": state.ranks_queue,
+        "criteria": state.question and state.question.criteria,
+        "choices": state.history.protocol.meanings,
+        "warnings": overview.warnings,
         "read_at": overview.read_at,
         "settings": asdict(state.settings),
         "records": len(state.entries),
         "decided": summary.decided,
         "decisions": {decision.name.lower(): summary.decisions[decision] for decision in Decision},
         "skipped": summary.skipped,
+        "waiting": [
+            {
+                "reviewer": item.reviewer,
+                "kind": item.kind,
+                "task": item.entry.task_id,
+                "title": item.entry.record.title,
+            }
+            for item in summary.waiting
+        ],
+        "conflicts_url": overview.conflicts_url or None,
         "stopping": asdict(summary.verdict),
         "recall_curve": asdict(summary.curve),
         "at_risk": [
@@ -72,7 +86,11 @@ def status_text(overview: Overview) -> str:
     state = overview.summary.state
     lines = [_printable(f"Project {state.project_id}: {state.title}")]
     previous = ""
-    for label, text in (*_review_lines(overview.summary), *_machinery_lines(overview)):
+    for label, text in (
+        *_review_lines(overview.summary),
+        *_waiting_lines(overview),
+        *_machinery_lines(overview),
+    ):
         margin = ("" if label == previous else f"  {label}").ljust(INDENT)
         lines += textwrap.wrap(
             _printable(text), WIDTH, initial_indent=margin, subsequent_indent=" " * INDENT
@@ -116,6 +134,19 @@ def _review_lines(summary: Summary) -> Iterator[tuple[str, str]]:
         strength = "undefined" if kappa is None else f"{kappa:.2f} ({kappa_band(kappa)})"
         share = f"{percent(agreement.observed)} of {count(agreement.records, 'record')}"
         yield "Agreement", f"{share}; Cohen's kappa {strength}"
+
+
+def _waiting_lines(overview: Overview) -> Iterator[tuple[str, str]]:
+    summary = overview.summary
+    yield from (("Warning", warning) for warning in overview.warnings)
+    if summary.conflicts and overview.conflicts_url:
+        yield "Conflicts", f"Settle them at {overview.conflicts_url}?labeling=1"
+    for (reviewer, kind), items in groupby(summary.waiting, lambda w: (w.reviewer, w.kind)):
+        tasks = [str(item.entry.task_id) for item in items]
+        yield (
+            "Waiting",
+            f"{reviewer}, {kind}: {'task' if len(tasks) == 1 else 'tasks'} {listed(tasks)}",
+        )
 
 
 def _machinery_lines(overview: Overview) -> Iterator[tuple[str, str]]:

@@ -1,47 +1,53 @@
-"""The job that follows new votes: keep the tabs current, and queue what a stop waits for."""
+"""The job that follows a round: put before people whatever the review waits for."""
 
 from litscreen.engine import Engine
-from litscreen.projects import tabs
-from litscreen.projects.state import load_state, serve_first
-from litscreen.review.decisions import Decision, current_decision
-from litscreen.review.random_check import sampled_task_ids
-from litscreen.review.reviewers import is_skipped
+from litscreen.projects.conflicts import serve_conflicts
+from litscreen.projects.notices import tell_of_stop
+from litscreen.projects.recall import recall_skips, unblock, unblock_passed_over
+from litscreen.projects.tabs import remove_retired_tabs
+from litscreen.review.log import Check, Route
 from litscreen.review.summary import summarise
 from litscreen.review.verdict import Status
+from litscreen.rounds.state import load_state
 from litscreen.store.lease import RunningJob
 from litscreen.store.ledger import request_job
+from litscreen.store.log import append, load_history
 from litscreen.store.projects import get_project
-from litscreen.store.votes import load_votes
+from litscreen.store.tables import Project, now
 
 MOST_LOOKS = 200
 """Weighing a review reads all its records, so far from a stop it is done only this often."""
 _unweighed: dict[str, range] = {}
-"""By project, the numbers of voted records at which no new look is needed."""
+"""By project, the lengths of the log at which no new look is needed."""
 
 
 def run_upkeep(engine: Engine, key: str, job: RunningJob) -> None:
-    project, votes = get_project(engine.store, key), load_votes(engine.store, key)
-    reviewers = project.settings.reviewers
-    decisions = {task: current_decision(cast, reviewers, None) for task, cast in votes.items()}
-    listed = {
-        tabs.CONFLICTS: [task for task in votes if decisions[task] is Decision.CONFLICT],
-        tabs.SKIPPED: [task for task in votes if is_skipped(decisions[task], votes[task])],
-    }
-    tabs.set_tabs(engine, project.id, listed)
-    if len(votes) not in _unweighed.get(key, ()):
-        _unweighed[key] = range(len(votes), len(votes) + _queue_what_holds_a_stop(engine, key))
-
-
-def _queue_what_holds_a_stop(engine: Engine, key: str) -> int:
-    """Returns how many more records can be voted on before the next look."""
-    summary = summarise(load_state(engine, key))
-    state, verdict = summary.state, summary.verdict
-    # The random check is queued when it is drawn, unless the process died just then.
-    wanted = sampled_task_ids(state)
-    if verdict.status is Status.HELD:
-        wanted.update(summary.at_risk)
-    if missing := [e.task_id for e in state.entries if e.task_id in wanted and e.priority is None]:
-        serve_first(engine, key, missing)
+    project, history = get_project(engine.store, key), load_history(engine.store, key)
+    if not project.connected:
+        return
+    if key not in _unweighed:
+        remove_retired_tabs(engine, project.id)
+    serve_conflicts(engine, project, history)
+    tell_of_stop(engine, project)
+    recall_skips(engine, project, history)
+    unblock_passed_over(engine, project, history)
+    if history.length not in _unweighed.get(key, ()):
+        pause = _serve_what_holds_a_stop(engine, project) if history.trails else 1
+        _unweighed[key] = range(history.length, history.length + pause)
+    if load_history(engine.store, key).asked_first != history.asked_first:
         request_job(engine.store, key, "round")
-    pause = len(state.entries) // MOST_LOOKS
-    return min(verdict.records_to_go // 2, pause) if verdict.records_to_go else pause
+
+
+def _serve_what_holds_a_stop(engine: Engine, project: Project) -> int:
+    """Returns by how many entries the log can grow before the next look."""
+    summary = summarise(load_state(engine.store, project.key))
+    state, verdict = summary.state, summary.verdict
+    if summary.finished:
+        return 1
+    is_held = verdict.status is Status.HELD
+    at_risk = tuple(task for task in summary.at_risk if task not in state.history.asked_first)
+    if is_held and at_risk:
+        append(engine.store, project.key, [Check(at=now(), tasks=at_risk, route=Route.AT_RISK)])
+    if unblock(engine, project, summary):
+        return 0
+    return max(min((verdict.records_to_go or 0) // 2, len(state.entries) // MOST_LOOKS), 1)

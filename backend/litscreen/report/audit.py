@@ -1,15 +1,15 @@
-"""The audit file: every decision, with who made it, when, and which model ranked the record."""
+"""The audit file: all that anyone answered, with who, when, and what they had been shown."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from litscreen.records.record import Choice
+from litscreen.records.record import ImportedDecision
 from litscreen.records.writing import write_table
-from litscreen.review.decisions import Vote, deciding_votes
-from litscreen.review.random_check import sampled_task_ids
-from litscreen.review.state import Entry, ReviewState
+from litscreen.review.log import Answer, Removal, Vote
+from litscreen.review.state import ReviewState
+from litscreen.review.trail import Trail
 
 COLUMNS = (
     "task",
@@ -31,70 +31,110 @@ COLUMNS = (
     "reached_by",
     "probability_before_first_vote",
     "current_decision",
+    "entry",
+    "status",
+    "withdrawn",
+    "withdrawn_by",
+    "shown",
 )
+Row = dict[str, Any]
 
 
 def write_audit(state: ReviewState, path: Path) -> None:
     write_table(path, COLUMNS, ([row.get(name) for name in COLUMNS] for row in audit_rows(state)))
 
 
-def audit_rows(state: ReviewState) -> Iterator[dict[str, Any]]:
-    """Imported decisions, then votes and skips in the order cast. An unread record has no row."""
+def audit_rows(state: ReviewState) -> list[Row]:
+    """Imported decisions, then the rest as it happened. An unread record has no row."""
+    rows: list[Row] = []
     for entry in state.entries:
-        if imported := entry.record.imported:
-            yield {
-                **_about(entry),
-                "reviewer": f"imported from {imported.origin}",
-                "vote": imported.choice,
-                "counts": _yes(not deciding_votes(entry.votes, 1)),
-                "reasons": imported.reasons,
-                "note": imported.note,
-                "reached_by": "import",
-            }
-    sampled = sampled_task_ids(state)
-    votes = [(vote, entry) for entry in state.entries for vote in entry.votes]
-    for vote, entry in sorted(votes, key=lambda pair: (pair[0].created_at, pair[0].id)):
+        record = entry.record
+        about: Row = {"task": entry.task_id, "record": record.id, "title": record.title}
+        about["current_decision"] = entry.decision.value
+        rows += ({**about, **row} for row in _rows(entry.trail, record.imported, None))
+    for gone in state.history.removed:
+        removal = gone.removal
+        task = removal.task if removal.task > 0 else None
+        about = {"task": task, "record": removal.record, "title": removal.title}
+        about["current_decision"] = "deleted"
+        found = [*_rows(gone.trail, removal.imported, removal)]
+        deletion = {"entry": "deleted record", "updated": removal.at, **_withdrawn(removal.at)}
+        rows += ({**about, **row} for row in found or [deletion])
+    rows.sort(key=lambda row: row["updated"].timestamp() if "updated" in row else 0)
+    return [{name: _cell(value) for name, value in row.items()} for row in rows]
+
+
+def _rows(
+    trail: Trail, imported: ImportedDecision | None, removal: Removal | None
+) -> Iterator[Row]:
+    gone = _withdrawn(removal.at) if removal else {}
+    if imported:
         yield {
-            **_about(entry),
-            "reviewer": vote.reviewer,
-            "edited_by": vote.edited_by,
-            "vote": vote.choice.value,
-            "first_vote": vote.first_choice.value,
-            "final_decision_ticked": _yes(vote.settles),
-            "counts": _yes(vote in deciding_votes(entry.votes, state.settings.reviewers)),
-            "reasons": vote.reasons,
-            "note": vote.note,
-            "created": _time(vote.created_at),
-            "updated": _time(vote.updated_at),
-            "mode": vote.mode,
-            "accepted_preselection": _yes(vote.accepted_preselection),
-            "model": vote.model_version,
-            "reached_by": _reached_by(state, entry, vote, sampled),
-            "probability_before_first_vote": entry.probability_when_drawn,
+            "entry": "import",
+            "reviewer": f"imported from {imported.origin}",
+            "vote": imported.choice,
+            "counts": not trail.deciding,
+            "status": "overruled" if trail.deciding else "stands",
+            "reasons": imported.reasons,
+            "note": imported.note,
+            "reached_by": "import",
+            **gone,
         }
+    for answer in trail.answers:
+        withdrawal = trail.withdrawn.get(answer.annotation)
+        yield _answer(trail, answer) | (
+            _withdrawn(withdrawal.at, withdrawal.by) if withdrawal else gone
+        )
+    for note in trail.notes:
+        written = {"reviewer": note.reviewer, "note": note.text, "updated": note.at}
+        yield {"entry": "note", "counts": False, **written, **gone}
 
 
-def _about(entry: Entry) -> dict[str, Any]:
-    return {
-        "task": entry.task_id,
-        "record": entry.record.id,
-        "title": entry.record.title,
-        "current_decision": entry.decision.value,
+def _answer(trail: Trail, answer: Answer) -> Row:
+    stands = answer in (*trail.standing, trail.settlement, *trail.bare_skips.values())
+    row = {
+        "reviewer": answer.reviewer,
+        "vote": answer.choice,
+        "counts": answer in trail.deciding,
+        "status": "stands" if stands else "replaced",
+        "reasons": answer.reasons,
+        "note": answer.note,
+        "created": answer.at,
+        "updated": answer.at,
+        "final_decision_ticked": not isinstance(answer, Vote),
+    }
+    if not isinstance(answer, Vote):
+        return row | {"entry": "settlement", "reached_by": "conflict"}
+    first = trail.first_vote_of(answer.reviewer) or answer
+    last = trail.latest.get(answer.annotation, answer)
+    reading = trail.first_reading
+    return row | {
+        "entry": "skip" if answer.is_skip else "vote",
+        "vote": _choice(answer),
+        "status": "meaning in doubt" if answer.wording and not answer.choice else row["status"],
+        "first_vote": _choice(answer if answer.is_skip else first),
+        "edited_by": last.reviewer if last.reviewer != answer.reviewer else "",
+        "created": answer.began,
+        "mode": answer.mode,
+        "shown": answer.shown,
+        "accepted_preselection": answer.accepted_preselection,
+        "model": answer.model,
+        "reached_by": f"the annotation of {answer.owner}" if answer.owner else answer.route,
+        "probability_before_first_vote": reading and reading.probability,
     }
 
 
-def _reached_by(state: ReviewState, entry: Entry, vote: Vote, sampled: set[int]) -> str:
-    if entry.task_id in sampled:
-        return "random check"
-    if entry.drawn:
-        return "ranking"
-    is_logged = state.ranks_queue and not state.history_lost and vote.choice is not Choice.SKIP
-    return "outside the ranking" if is_logged else ""
+def _choice(vote: Vote) -> str:
+    return vote.choice or ", ".join(vote.wording) or "unknown"
 
 
-def _yes(value: bool) -> str:
-    return "yes" if value else "no"
+def _withdrawn(at: datetime, by: str = "") -> Row:
+    return {"status": "withdrawn", "counts": False, "withdrawn": at, "withdrawn_by": by}
 
 
-def _time(at: datetime) -> str:
-    return at.astimezone(UTC).isoformat(timespec="seconds")
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(timespec="seconds")
+    return value

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.records import imported
-from litscreen.records.record import Choice
 from litscreen.records.writing import check_output, write_records
-from litscreen.review.decisions import Vote, deciding_votes
+from litscreen.review.log import Answer
 from litscreen.review.state import Entry, ReviewState
 
 COVIDENCE_RECORDS = 15_000
@@ -64,49 +63,52 @@ def _write_parts(state: ReviewState, entries: list[Entry], path: Path) -> dict[P
 
 
 def _write(state: ReviewState, entries: Sequence[Entry], path: Path) -> None:
-    reviewers = sorted({vote.reviewer for entry in entries for vote in _cast(entry)})
+    reviewers = sorted({vote.reviewer for entry in entries for vote in entry.votes})
     if path.suffix.lower() == ".ris":
         # RIS has no columns; its list of votes names each reviewer.
         reviewers = []
-    columns = [_columns(entry, state.settings.reviewers, reviewers) for entry in entries]
+    columns = [_columns(entry, reviewers) for entry in entries]
     write_records(path, [entry.record for entry in entries], columns, for_excel=True)
 
 
-def _columns(entry: Entry, reviewers_needed: int, reviewers: list[str]) -> dict[str, Any]:
-    deciding = deciding_votes(entry.votes, reviewers_needed)
-    latest = {vote.reviewer: vote for vote in _cast(entry)}
+def _columns(entry: Entry, reviewers: list[str]) -> dict[str, Any]:
+    trail, deciding = entry.trail, entry.trail.deciding
+    notes = [note for _, note in trail.kept_notes]
     columns: dict[str, Any] = {
         imported.DECISION: entry.decision.value,
         imported.ASREVIEW_LABEL: imported.LABELS.get(entry.decision.value),
-        imported.REASONS: list(dict.fromkeys(r for vote in deciding for r in vote.reasons)),
-        imported.NOTES: "\n".join(dict.fromkeys(v.note for v in latest.values() if v.note)),
+        imported.REASONS: list(trail.reasons),
+        imported.NOTES: "",
         imported.ORIGIN: "",
     }
     if (earlier := entry.record.imported) and not deciding:
         columns |= imported.decision_columns(earlier)
+        notes.insert(0, earlier.note)
+    columns[imported.NOTES] = "\n".join(dict.fromkeys(filter(None, notes)))
+    chosen = {vote.reviewer: _choice(vote) for vote in entry.votes}
     for reviewer in reviewers:
-        vote = latest.get(reviewer)
-        columns[f"litscreen_vote ({reviewer})"] = vote.choice.value if vote else ""
+        columns[f"litscreen_vote ({reviewer})"] = chosen.get(reviewer, "")
     return columns | {
-        imported.VOTES: list(_history(entry, overruled=bool(deciding))),
+        imported.VOTES: list(_history(entry)),
         "litscreen_score": None if entry.probability is None else round(entry.probability, 6),
-        "litscreen_time": _time(max(vote.updated_at for vote in deciding)) if deciding else "",
+        "litscreen_time": _time(max(answer.at for answer in deciding)) if deciding else "",
+        "litscreen_settled_by": trail.settlement.reviewer if trail.settlement else "",
         imported.SOURCES: [f"{s.file} #{s.position}" for s in entry.record.sources],
         "litscreen_task": entry.task_id,
     }
 
 
-def _cast(entry: Entry) -> list[Vote]:
-    votes = (vote for vote in entry.votes if vote.choice is not Choice.SKIP)
-    return sorted(votes, key=lambda vote: (vote.updated_at, vote.id))
-
-
-def _history(entry: Entry, overruled: bool) -> Iterator[str]:
-    if overruled and entry.record.imported:
+def _history(entry: Entry) -> Iterator[str]:
+    settlement = entry.trail.settlement
+    if entry.trail.deciding and entry.record.imported:
         yield imported.describe(entry.record.imported)
-    for vote in _cast(entry):
-        who = f"{vote.reviewer} at {_time(vote.updated_at)}{', final' if vote.settles else ''}"
-        yield imported.describe_vote(who, vote.choice.value, vote.reasons, vote.note)
+    for answer in (*entry.votes, *filter(None, [settlement])):
+        who = f"{answer.reviewer} at {_time(answer.at)}{', final' if answer is settlement else ''}"
+        yield imported.describe_vote(who, _choice(answer), answer.reasons, answer.note)
+
+
+def _choice(answer: Answer) -> str:
+    return str(answer.choice or "unknown")
 
 
 def _time(moment: datetime) -> str:

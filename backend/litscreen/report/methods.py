@@ -1,28 +1,19 @@
 """The methods paragraph, after item 8 of PRISMA 2020, from the review's own figures."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from litscreen import __version__
-from litscreen.records.record import Choice
+from litscreen.report import screening
 from litscreen.review.changes import changes_during_screening
-from litscreen.review.decisions import Decision, deciding_votes
+from litscreen.review.decisions import Decision
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
 from litscreen.review.wording import day, estimate_text, p_text, percent, target_text
 from litscreen.text import count
 
-MODES = {
-    "blind": "saw no scores or suggestions",
-    "suggest": "saw the model's score and highlighted words, with no answer selected for them",
-    "prefill": "saw the model's answer already selected",
-    "prefill-includes": "saw Include already selected on likely includes",
-}
-
 
 def methods_text(summary: Summary) -> str:
-    parts = (_search, _people, _automation, _stopping, _safeguards, _outcome)
+    parts = (_search, screening.people, screening.order, _stopping, _safeguards, _outcome)
     return " ".join(sentence for part in parts for sentence in part(summary))
 
 
@@ -43,73 +34,6 @@ def _search(summary: Summary) -> Iterator[str]:
         )
 
 
-def _people(summary: Summary) -> Iterator[str]:
-    state = summary.state
-    votes = [v for entry in state.entries for v in entry.votes if v.choice is not Choice.SKIP]
-    if state.settings.reviewers > 1:
-        yield from _double_screening(summary)
-    else:
-        people = len({vote.reviewer for vote in votes})
-        who = "one reviewer" if people <= 1 else f"one reviewer from a team of {people}"
-        yield f"The title and abstract of each screened record were read by {who} in Label Studio."
-    modes = Counter(vote.mode for vote in votes)
-    for mode, number in modes.most_common():
-        scope = "Reviewers" if len(modes) == 1 else f"For {count(number, 'vote')}, reviewers"
-        if mode in MODES:
-            yield f"{scope} {MODES[mode]} ({mode} mode)."
-        else:
-            yield f"What reviewers were shown was not logged for {count(number, 'vote')}."
-    if accepted := sum(vote.accepted_preselection for vote in votes):
-        yield f"A pre-selected answer was accepted unchanged in {count(accepted, 'vote')}."
-
-
-def _double_screening(summary: Summary) -> Iterator[str]:
-    state = summary.state
-    people = len({name for pair in summary.agreements for name in (pair.first, pair.second)})
-    team = "Two reviewers" if people <= 2 else f"Two reviewers from a team of {people}"
-    yield (
-        f"{team} read the title and abstract of each screened record in Label Studio, whose "
-        "screening view hides the other reviewer's vote, although its task table does not."
-    )
-    decided = [entry for entry in state.entries if entry.votes and not entry.decision.is_open]
-    voters = [{v.reviewer for v in e.votes if v.choice is not Choice.SKIP} for e in decided]
-    if alone := sum(len(names) == 1 for names in voters):
-        yield f"Exceptionally, {count(alone, 'record was', 'records were')} decided by one person."
-    agreement = summary.agreement
-    if agreement.observed is not None:
-        kappa = "undefined" if agreement.kappa is None else f"{agreement.kappa:.2f}"
-        yield (
-            f"Their first votes agreed on {percent(agreement.observed)} of "
-            f"{count(agreement.records, 'record')} (Cohen's kappa {kappa})."
-        )
-    settled = sum(
-        any(vote.settles for vote in deciding_votes(entry.votes, state.settings.reviewers))
-        for entry in decided
-    )
-    if settled or agreement.only_first or agreement.only_second:
-        yield (
-            "A disagreement was settled when a reviewer changed their vote or a final decision "
-            f"was entered ({count(settled, 'final decision')})."
-        )
-
-
-def _automation(summary: Summary) -> Iterator[str]:
-    state = summary.state
-    versions = [f"{name} {text}" for name, text in state.versions.items() if name != "litscreen"]
-    details = f" ({'; '.join(versions)})" if versions else ""
-    yield (
-        f"Records were presented likeliest first by litscreen {__version__}{details}, whose model "
-        "ranks records against the review question and was refitted to the reviewers' decisions "
-        "as they were made."
-    )
-    if state.settings.model in (None, "default", "words"):
-        yield "Its starting model had been trained on finished public reviews."
-    if tuned := sum("finetuned" in v.model_version for e in state.entries for v in e.votes):
-        yield f"For {count(tuned, 'vote')}, it had also been fine-tuned on this review's decisions."
-    if state.model_version:
-        yield f"The last model was {state.model_version}."
-
-
 def _stopping(summary: Summary) -> Iterator[str]:
     verdict, settings = summary.verdict, summary.state.settings
     if verdict.status is Status.COMPLETE:
@@ -122,6 +46,10 @@ def _stopping(summary: Summary) -> Iterator[str]:
             else f"The stopping rule was litscreen's empirical rule for {target_text(settings)}, "
             "which estimates the includes that remain from the model's scores and the recall "
             "curve, and gives no statistical guarantee."
+        )
+        yield (
+            "Recall is relative to the reviewers' own decisions: the rule does not cover a study "
+            "that they excluded in error."
         )
         yield from _rule_result(summary)
     for change in changes_during_screening(summary.state):
@@ -138,19 +66,24 @@ def _rule_result(summary: Summary) -> Iterator[str]:
         if summary.state.settings.stopping_rule == "estimate" and evidence.estimate:
             figures = f"estimated includes left, {estimate_text(evidence.estimate)}; {figures}"
         met = "was met" if is_met else "had not been met"
+        if is_met and verdict.stopped_at and not verdict.claim_holds:
+            met = "did not allow a stop when we recorded one, though it was met"
         yield (
             f"It {met} after {count(evidence.read, 'record')} drawn by the ranking, which held "
             f"{count(evidence.found, 'include')} ({figures})."
         )
-        if outside := summary.curve.read - evidence.read:
+        if (outside := summary.curve.read - evidence.read) > 0:
             yield f"The rule did not count {count(outside, 'other record')} that we screened."
     unread = count(summary.decisions[Decision.UNREAD], "record was", "records were")
     if verdict.stopped_at:
         yield (
-            f"We {'' if is_met else 'nevertheless '}stopped on "
+            f"We {'' if verdict.claim_holds else 'nevertheless '}stopped on "
             f"{day(verdict.stopped_at)}; {unread} left unread, and so excluded on machine "
             "assessment alone."
         )
+        reached = (entry.reached_at for entry in summary.state.entries if entry.votes)
+        if later := sum(bool(at and at > verdict.stopped_at) for at in reached):
+            yield f"These figures include {count(later, 'record')} screened after the stop."
     else:
         yield f"[Screening is not finished: {count(summary.prisma.pending, 'record')} to decide.]"
 

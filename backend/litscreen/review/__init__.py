@@ -1,1 +1,1 @@
-"""A review as plain values, and what follows from it. No input or output here."""
+"""The review log's entries, and all that follows from them. Nothing here reads or writes."""

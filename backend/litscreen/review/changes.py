@@ -1,13 +1,14 @@
 """What was changed after screening had begun, as a journal's reviewer would want to know."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from litscreen.review.sequence import screening_began
-from litscreen.review.state import Event, ReviewState
-from litscreen.review.wording import RULE_NAMES, percent
+from litscreen.review.log import Amendment, Arrival, Protocol, Stop, StopWithdrawal
+from litscreen.review.sequence import screening_began, words_of
+from litscreen.review.state import ReviewState
+from litscreen.review.wording import RULE_NAMES, day, percent
 from litscreen.text import count
 
 _SETTINGS: dict[str, tuple[str, Any]] = {
@@ -19,34 +20,64 @@ _SETTINGS: dict[str, tuple[str, Any]] = {
     "model": ("the starting model", lambda model: model or "the default"),
 }
 """The settings that bear on the method: each one's name, and how to print a value."""
+_ONE_ACT = timedelta(minutes=5)
+"""Records that come or go this close together are reported together."""
 
 
 @dataclass(frozen=True)
 class Change:
     at: datetime
     text: str
+    by: str = ""
+    why: str = ""
 
 
 def changes_during_screening(state: ReviewState) -> list[Change]:
-    began = screening_began(state)
-    return [
-        Change(event.at, text)
-        for event in state.events
-        if began and event.at > began
-        for text in _describe(event)
+    began, history = screening_began(state), state.history
+    if began is None:
+        return []
+    added = ((e.at, len(e.tasks)) for e in history.events if isinstance(e, Arrival))
+    deleted = ((gone.removal.at, 1) for gone in history.removed)
+    changes = [
+        *(change for change in _of_events(state) if change.at > began),
+        *_together((item for item in added if item[0] > began), "added"),
+        *_together((item for item in deleted if item[0] > began), "deleted"),
     ]
+    return sorted(changes, key=lambda change: change.at)
 
 
-def _describe(event: Event) -> Iterator[str]:
-    detail = event.detail
-    if event.kind == "settings":
-        for key, (name, show) in _SETTINGS.items():
-            if key in detail["after"]:
-                before, after = show(detail["before"][key]), show(detail["after"][key])
-                yield f"{name} was changed from {before} to {after}"
-    elif event.kind == "question":
+def amendments(before: Protocol, after: Protocol) -> Iterator[str]:
+    if before.question and words_of(before.question) != words_of(after.question):
         yield "the question or criteria were edited"
-    elif event.kind == "tasks_added":
-        yield f"{count(detail['count'], 'record was', 'records were')} added"
-    elif event.kind == "tasks_deleted":
-        yield f"{count(detail['count'], 'record was', 'records were')} deleted"
+    if before.reasons and before.reasons != after.reasons:
+        yield "the list of exclusion reasons was edited"
+    for value, meaning in after.meanings.items():
+        if meaning and (earlier := before.meanings.get(value)) not in (None, meaning):
+            yield f'the meaning of the choice "{value}" was changed from {earlier} to {meaning}'
+    for key, (name, show) in _SETTINGS.items() if before.settings and after.settings else ():
+        old, new = getattr(before.settings, key), getattr(after.settings, key)
+        if old != new:
+            yield f"{name} was changed from {show(old)} to {show(new)}"
+
+
+def _of_events(state: ReviewState) -> Iterator[Change]:
+    protocol, stopped_on = Protocol(), ""
+    for event in state.history.events:
+        if isinstance(event, Amendment):
+            for text in amendments(protocol, event.protocol):
+                yield Change(event.at, text, event.by, event.why)
+            protocol = event.protocol
+        elif isinstance(event, Stop):
+            stopped_on = day(event.at)
+        elif isinstance(event, StopWithdrawal):
+            yield Change(event.at, f"the stop of {stopped_on} was withdrawn because {event.cause}")
+
+
+def _together(counts: Iterable[tuple[datetime, int]], verb: str) -> list[Change]:
+    acts: list[tuple[datetime, int]] = []
+    for at, number in sorted(counts):
+        if acts and at - acts[-1][0] < _ONE_ACT:
+            acts[-1] = (acts[-1][0], acts[-1][1] + number)
+        else:
+            acts.append((at, number))
+    return [Change(at, f"{count(n, 'record was', 'records were')} {verb}") for at, n in acts]

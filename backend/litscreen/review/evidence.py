@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from litscreen.review.decisions import Decision
-from litscreen.review.sequence import Stretch, stretches
+from litscreen.review.sequence import Stretch, readings
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.state import Entry, ReviewState
 from screeners.stopping import p_value, records_to_go
@@ -35,12 +35,21 @@ class Evidence:
     """The project's own rule. Stopping on whichever is met first would miss more studies."""
     to_go: int | None
     """None while the empirical rule has no estimate to go by."""
+    since: datetime | None = None
+    """When the decisions that are not set aside began."""
 
 
 def weigh(state: ReviewState, restart: datetime | None, first_votes: bool = False) -> Evidence:
-    """The strongest evidence that any stretch of the decisions gives."""
-    weighed = (_weigh(s, state.settings) for s in stretches(state, restart, first_votes))
-    return min(weighed, key=lambda evidence: (not evidence.rule_met, evidence.p))
+    """The strongest evidence of any stretch, on the most cautious reading of the log."""
+    by_reading = (
+        min((_weigh(stretch, state.settings) for stretch in stretches), key=_weakness)
+        for stretches in readings(state, restart, first_votes)
+    )
+    return max(by_reading, key=_weakness)
+
+
+def _weakness(evidence: Evidence) -> tuple[bool, float]:
+    return not evidence.rule_met, round(evidence.p, 12)
 
 
 def _weigh(stretch: Stretch, settings: ProjectSettings) -> Evidence:
@@ -68,13 +77,14 @@ def _weigh(stretch: Stretch, settings: ProjectSettings) -> Evidence:
         estimate=estimate,
         rule_met=met,
         to_go=to_go,
+        since=stretch.since,
     )
 
 
 def _with_probabilities(stretch: Stretch) -> Screening | None:
     """None while some record has not been scored."""
     # numpy reads None as NaN.
-    when_drawn = np.array([entry.probability_when_drawn for entry in stretch.decided], dtype=float)
+    when_drawn = np.array([_before_any_vote(entry) for entry in stretch.decided], dtype=float)
     unread = np.array([_before_any_vote(entry) for entry in stretch.undecided], dtype=float)
     if np.isnan(when_drawn.sum() + unread.sum()):
         return None
@@ -82,5 +92,11 @@ def _with_probabilities(stretch: Stretch) -> Screening | None:
 
 
 def _before_any_vote(entry: Entry) -> float | None:
-    """The score of a half-decided record may follow its lone vote, and would betray it."""
-    return entry.probability if entry.decision is Decision.UNREAD else entry.probability_when_drawn
+    """The score of a half-decided record may follow its lone vote, and would betray it.
+
+    A record that was read before litscreen ranked has only its latest score.
+    """
+    is_unscored = entry.probability_when_drawn is None and not entry.drawn
+    if entry.decision is Decision.UNREAD or is_unscored:
+        return entry.probability
+    return entry.probability_when_drawn

@@ -3,17 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from litscreen.review.decisions import Decision, deciding_votes
-from litscreen.review.state import Entry, ReviewState
+from litscreen.review.decisions import Decision
+from litscreen.review.sources import count_sources
+from litscreen.review.state import ReviewState
 
-NO_FILE = "Added in Label Studio"
 NO_REASON = "No reason given"
 
 
 @dataclass(frozen=True)
 class Prisma:
     sources: dict[str, int]
-    """Records by export file, before de-duplication."""
+    """Records by search, before de-duplication."""
     duplicates: int
     ineligible_by_automation: int
     """Left unread after a stop. No person decided these."""
@@ -36,9 +36,7 @@ class Prisma:
 
 def prisma_counts(state: ReviewState, stopped: bool) -> Prisma:
     decisions = Counter(entry.decision for entry in state.entries)
-    deletions = [event.detail for event in state.events if event.kind == "tasks_deleted"]
-    deleted = sum(deletion["count"] for deletion in deletions)
-    sources = _sources(state, sum(deletion["records"] for deletion in deletions))
+    sources, deleted = count_sources(state)
     merged = sum(sources.values()) - len(state.entries) - deleted
     left_unread = decisions[Decision.UNREAD] if stopped else 0
     return Prisma(
@@ -49,28 +47,8 @@ def prisma_counts(state: ReviewState, stopped: bool) -> Prisma:
         pending=sum(n for decision, n in decisions.items() if decision.is_open) - left_unread,
         excluded=decisions[Decision.EXCLUDE],
         sought=decisions[Decision.INCLUDE] + decisions[Decision.MAYBE],
-        imported=sum(
-            entry.decision.label is not None and not deciding_votes(entry.votes, 1)
-            for entry in state.entries
-        ),
+        imported=sum(e.decision.label is not None and not e.trail.deciding for e in state.entries),
     )
-
-
-def _sources(state: ReviewState, deleted_records: int) -> dict[str, int]:
-    """The log knows the files of deleted tasks; the tasks know their files if the log is lost."""
-    logged: Counter[str] = Counter()
-    for event in state.events:
-        if event.kind == "import":
-            for file in event.detail["files"]:
-                logged[file["file"]] += file["records"]
-    present = Counter(file for entry in state.entries for file in _files(entry))
-    sources = logged | present
-    unexplained = present.total() + deleted_records - sources.total()
-    return dict(sources + Counter({NO_FILE: max(unexplained, 0)}))
-
-
-def _files(entry: Entry) -> list[str]:
-    return [source.file for source in entry.record.sources] or [NO_FILE]
 
 
 def exclusion_reasons(state: ReviewState) -> dict[str, int]:
@@ -78,7 +56,6 @@ def exclusion_reasons(state: ReviewState) -> dict[str, int]:
     tally: Counter[str] = Counter()
     for entry in state.entries:
         if entry.decision is Decision.EXCLUDE:
-            votes = deciding_votes(entry.votes, state.settings.reviewers)
-            given = votes or filter(None, [entry.record.imported])
-            tally.update({reason for each in given for reason in each.reasons} or [NO_REASON])
+            imported = None if entry.trail.deciding else entry.record.imported
+            tally.update({*(imported or entry.trail).reasons} or [NO_REASON])
     return dict(sorted(tally.items(), key=lambda item: (item[0] == NO_REASON, -item[1], item[0])))

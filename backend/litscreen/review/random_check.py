@@ -3,16 +3,14 @@
 import random
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from litscreen.review.decisions import Decision
-from litscreen.review.sequence import criteria_changed_at, first_voted_at, is_screened_here
-from litscreen.review.state import Event, ReviewState
+from litscreen.review.log import RandomDraw, Route
+from litscreen.review.sequence import criteria_changed_at
+from litscreen.review.state import ReviewState
 from litscreen.review.wording import day
 from screeners.errors import ScreeningError
 from screeners.stopping import recall_bound, sample_size
-
-EVENT = "random_check"
 
 
 @dataclass(frozen=True)
@@ -62,35 +60,34 @@ def planned_size(state: ReviewState, size: int | None = None) -> int:
     return size
 
 
-def draw(state: ReviewState, seed: int, size: int | None = None) -> dict[str, Any]:
-    """The detail of the event that fixes the sample."""
+def draw(state: ReviewState, at: datetime, seed: int, size: int | None = None) -> RandomDraw:
     size, unread = planned_size(state, size), _unread(state)
-    return {
-        "seed": seed,
-        "task_ids": random.Random(seed).sample(unread, size),
-        "unread": len(unread),
-        "found": _found(state),
-        "confidence": state.settings.confidence,
-    }
+    return RandomDraw(
+        at=at,
+        tasks=tuple(random.Random(seed).sample(unread, size)),
+        seed=seed,
+        unread=len(unread),
+        found=_found(state),
+        confidence=state.settings.confidence,
+    )
 
 
 def random_check(state: ReviewState) -> RandomCheck | None:
     event = _event(state)
     if event is None:
         return None
-    detail = event.detail
-    sampled = sampled_task_ids(state)
-    sample = [entry.decision for entry in state.entries if entry.task_id in sampled]
+    sampled, routes = event.tasks, state.history.asked_first
+    sample = [e.decision for e in state.entries if routes.get(e.task_id) is Route.RANDOM_CHECK]
     # Nobody knows what a deleted record was, so it counts against the bound.
     deleted = len(sampled) - len(sample)
     includes = sum(bool(decision.label) for decision in sample)
     decided = deleted + sum(not decision.is_open for decision in sample)
     # An include that was taken back since must not prop up the bound.
-    found = min(detail["found"], _found(state, before=event.at))
+    found = min(event.found, _found(state, before=event.at))
     bound = None
     if decided == len(sampled):
         worst = includes + deleted
-        bound = recall_bound(detail["unread"], found, decided, worst, detail["confidence"])
+        bound = recall_bound(event.unread, found, decided, worst, event.confidence)
         bound *= (found + includes) / (found + worst or 1)
     changed_at = criteria_changed_at(state)
     outdated = bool(changed_at and changed_at > event.at) or any(
@@ -99,25 +96,20 @@ def random_check(state: ReviewState) -> RandomCheck | None:
     )
     return RandomCheck(
         drawn_at=event.at,
-        seed=detail["seed"],
-        unread_at_draw=detail["unread"],
+        seed=event.seed,
+        unread_at_draw=event.unread,
         found_at_draw=found,
         size=len(sampled),
         decided=decided,
         includes=includes,
-        confidence=detail["confidence"],
+        confidence=event.confidence,
         recall_bound=bound,
         outdated=outdated,
     )
 
 
-def sampled_task_ids(state: ReviewState) -> set[int]:
-    event = _event(state)
-    return set(event.detail["task_ids"]) if event else set()
-
-
-def _event(state: ReviewState) -> Event | None:
-    return next((event for event in state.events if event.kind == EVENT), None)
+def _event(state: ReviewState) -> RandomDraw | None:
+    return next((e for e in state.history.events if isinstance(e, RandomDraw)), None)
 
 
 def _unread(state: ReviewState) -> list[int]:
@@ -125,5 +117,5 @@ def _unread(state: ReviewState) -> list[int]:
 
 
 def _found(state: ReviewState, before: datetime | None = None) -> int:
-    includes = (e for e in state.entries if e.decision.label and is_screened_here(e))
-    return sum(before is None or (first_voted_at(e) or before) <= before for e in includes)
+    includes = (e for e in state.entries if e.decision.label and e.votes)
+    return sum(before is None or min(v.began for v in e.votes) <= before for e in includes)

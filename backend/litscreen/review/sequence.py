@@ -1,15 +1,18 @@
-"""The decisions that a stopping rule may count, in the order in which they were made."""
+"""The decisions that a stopping rule may count, in the order in which they were served."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
+from itertools import pairwise
 
-from litscreen.records.record import Choice
 from litscreen.review.decisions import Decision, learning_label
+from litscreen.review.log import Amendment, Route
 from litscreen.review.state import Entry, ReviewState
+from screeners.question import Question
 
 _HALF_DECIDED = (Decision.AWAITING_SECOND, Decision.CONFLICT)
+Label = Callable[[Entry], bool | None]
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Stretch:
     found_before: int
     """Includes that the ranking drew before the stretch began."""
     read_before: int
+    since: datetime | None
 
     @property
     def pool_size(self) -> int:
@@ -32,18 +36,15 @@ class Stretch:
         return self.found_before + sum(self.labels)
 
 
-def first_voted_at(entry: Entry) -> datetime | None:
-    return min((v.created_at for v in entry.votes if v.choice is not Choice.SKIP), default=None)
-
-
 def in_screening_order(entries: Iterable[Entry]) -> list[tuple[datetime, Entry]]:
-    """The records with a vote, each placed where it was first voted on."""
-    voted = [(at, entry) for entry in entries if entry.votes and (at := first_voted_at(entry))]
+    """The records with a vote, each placed where it first reached a person."""
+    voted = [(at, entry) for entry in entries if entry.trail.deciding and (at := entry.reached_at)]
     return sorted(voted, key=lambda pair: (pair[0], pair[1].task_id))
 
 
 def is_screened_here(entry: Entry) -> bool:
-    return entry.record.imported is None and entry.decision is not Decision.DUPLICATE
+    is_imported = entry.record.imported is not None and not entry.trail.deciding
+    return not is_imported and entry.decision is not Decision.DUPLICATE
 
 
 def is_in_pool(entry: Entry) -> bool:
@@ -62,43 +63,69 @@ def unread_additions(state: ReviewState) -> list[int]:
 
 
 def screening_began(state: ReviewState) -> datetime | None:
-    return min((vote.created_at for entry in state.entries for vote in entry.votes), default=None)
+    return min(filter(None, (entry.reached_at for entry in state.entries)), default=None)
+
+
+def words_of(question: Question | None) -> tuple[str, ...]:
+    """What a question says, however it is laid out."""
+    parts = (question.text, question.criteria, *astuple(question.pico)) if question else ()
+    return tuple(" ".join(part.split()) for part in parts)
 
 
 def criteria_changed_at(state: ReviewState) -> datetime | None:
     """When the question and criteria last stopped being something else, with votes cast under
     them. An edit that was undone before anyone voted is no change."""
-    edits = [event for event in state.events if event.kind == "question"]
+    stated = [
+        (event.at, words)
+        for event in state.history.events
+        if isinstance(event, Amendment) and (words := words_of(event.protocol.question))
+    ]
+    edits = [(at, before) for (_, before), (at, after) in pairwise(stated) if before != after]
     if not edits:
         return None
-    votes = sorted(vote.created_at for entry in state.entries for vote in entry.votes)
-    cast_by = [0, *(bisect_right(votes, edit.at) for edit in edits)]
+    votes = sorted(vote.began for entry in state.entries for vote in entry.votes)
+    cast_by = [0, *(bisect_right(votes, at) for at, _ in edits)]
     changes = [
-        edit.at
-        for edit, earlier, by_now in zip(edits, cast_by, cast_by[1:], strict=False)
-        if by_now > earlier and edit.detail["before"] != edits[-1].detail["after"]
+        at
+        for (at, before), (earlier, by_now) in zip(edits, pairwise(cast_by), strict=True)
+        if by_now > earlier and before != stated[-1][1]
     ]
     return max(changes, default=None)
 
 
-def stretches(
+def readings(
     state: ReviewState, restart: datetime | None, first_votes: bool = False
-) -> list[Stretch]:
-    """The stretches that can support a stop. None reaches back past `restart`.
+) -> list[list[Stretch]]:
+    """For each way to read the log, the stretches that can support a stop.
 
-    Decisions made before a record was added say nothing about it. So the first stretch begins
-    at the latest addition. A second begins earlier if all later additions have been decided,
-    and leaves those out.
+    Label Studio does not say whom it served what. So where an include is not known to have been
+    drawn, there is a second reading in which it was: leaving it out could fake a clean run.
 
     With `first_votes`, a lone vote stands in for the decision and a conflict is an include.
     """
 
     def label(entry: Entry) -> bool | None:
         if first_votes and entry.decision in _HALF_DECIDED:
-            return learning_label(entry.votes, state.settings.reviewers, None) is not False
+            return learning_label(entry.trail, None) is not False
         return entry.decision.label
 
+    def may_have_been_drawn(entry: Entry) -> bool:
+        unsure = entry.route in (Route.OUTSIDE, Route.UNKNOWN) and not entry.record.imported
+        return unsure or (not entry.drawn and entry.task_id in state.history.offered)
+
     pool = [entry for entry in state.entries if is_in_pool(entry)]
+    unsure = [e for e in state.entries if e.votes and label(e) and may_have_been_drawn(e)]
+    pools = [pool, pool + unsure] if unsure else [pool]
+    return [_stretches(each, label, restart) for each in pools]
+
+
+def _stretches(pool: list[Entry], label: Label, restart: datetime | None) -> list[Stretch]:
+    """None reaches back past `restart`.
+
+    Decisions made before a record was added say nothing about it. So the first stretch begins
+    at the latest addition. A second begins earlier if all later additions have been decided,
+    and leaves those out.
+    """
     undecided = tuple(entry for entry in pool if label(entry) is None)
     ordered = in_screening_order(entry for entry in pool if label(entry) is not None)
     whole = _stretch(ordered, undecided, label, _later(restart, _latest_addition(pool)))
@@ -113,13 +140,13 @@ def stretches(
 def _stretch(
     ordered: list[tuple[datetime, Entry]],
     undecided: tuple[Entry, ...],
-    label: Callable[[Entry], bool | None],
+    label: Label,
     since: datetime | None,
 ) -> Stretch:
     start = bisect_right(ordered, since, key=lambda pair: pair[0]) if since else 0
     labels = [bool(label(entry)) for _, entry in ordered]
     decided = tuple(entry for _, entry in ordered[start:])
-    return Stretch(decided, tuple(labels[start:]), undecided, sum(labels[:start]), start)
+    return Stretch(decided, tuple(labels[start:]), undecided, sum(labels[:start]), start, since)
 
 
 def _latest_addition(entries: Iterable[Entry]) -> datetime | None:

@@ -1,18 +1,20 @@
 """What a team chooses for its project."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from screeners.errors import ScreeningError
 
 Mode = Literal["suggest", "prefill", "prefill-includes", "blind"]
 StoppingRule = Literal["test", "estimate"]
+MEANINGS = ("include", "exclude", "maybe", "duplicate")
 HIGHEST_ESTIMATED_RECALL = 0.95
 
 
 @dataclass(frozen=True)
 class ProjectSettings:
-    mode: Mode = "suggest"
+    mode: Mode = None  # type: ignore[assignment]
+    """Left out, it is blind for two reviewers, whose votes must be independent."""
     reviewers: int = 1
     stopping_rule: StoppingRule = "test"
     recall: float = 0.95
@@ -26,11 +28,18 @@ class ProjectSettings:
     fine_tune_options: dict[str, Any] = field(default_factory=dict)
     """Fine-tuning settings that differ from the defaults."""
     pico_highlights: bool = False
+    choices: dict[str, str] = field(default_factory=dict)
+    """What the team has said that the interface's choices mean, by their wording."""
 
     def __post_init__(self) -> None:
         # Imported here, because `litscreen --help` reads this module and needs no SciPy.
         from screeners.stopping.target import check_target
 
+        if self.mode is None:
+            object.__setattr__(self, "mode", "blind" if self.reviewers > 1 else "suggest")
+        for wording, meaning in self.choices.items():
+            if meaning not in MEANINGS:
+                raise ScreeningError(f'"{wording}" must mean one of: {", ".join(MEANINGS)}.')
         for name, allowed in (("mode", Mode), ("stopping_rule", StoppingRule)):
             if getattr(self, name) not in get_args(allowed):
                 raise ScreeningError(f"The {name} must be one of: {', '.join(get_args(allowed))}.")
@@ -42,3 +51,10 @@ class ProjectSettings:
                 "The empirical rule did not hold on finished reviews for a target above "
                 f"{HIGHEST_ESTIMATED_RECALL}. Use --stopping-rule test."
             )
+
+    def changed(self, **changes: Any) -> "ProjectSettings":
+        """A second reviewer brings blinding along, unless a mode comes with the change."""
+        if changes.get("reviewers", 1) > self.reviewers:
+            changes.setdefault("mode", "blind")
+        choices = {**self.choices, **changes.pop("choices", {})}
+        return replace(self, choices=choices, **changes)

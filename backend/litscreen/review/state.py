@@ -1,13 +1,16 @@
 """A project at one moment: all that status, stopping, export and the report are made from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from litscreen.records.record import Record
-from litscreen.review.decisions import Decision, Vote
+from litscreen.review.decisions import Decision, current_decision
+from litscreen.review.history import History
+from litscreen.review.log import Route, Vote
 from litscreen.review.settings import ProjectSettings
-from screeners.interface import Question
+from litscreen.review.trail import Trail
+from screeners.question import Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,53 +19,74 @@ class Entry:
 
     task_id: int
     record: Record
+    trail: Trail
     decision: Decision
-    votes: tuple[Vote, ...] = ()
-    drawn: bool = False
-    """The log of rounds had it at the top of the queue before it was first decided."""
-    probability: float | None = None
+    added_at: datetime | None
+    probability: float | None
     """The latest calibrated score."""
-    probability_when_drawn: float | None = None
-    """The calibrated score it had just before its first vote, so not fitted to that vote."""
-    added_at: datetime | None = None
-    priority: int | None = None
-    """If set, it was put ahead of the ranking and is served blind."""
+    route: Route | None
+    reached_at: datetime | None
+    probability_when_drawn: float | None
 
+    @property
+    def votes(self) -> tuple[Vote, ...]:
+        return self.trail.standing
 
-@dataclass(frozen=True)
-class Event:
-    """A line of the project's log.
-
-    | kind | detail |
-    |---|---|
-    | import | files: [{file, records}], added, duplicates |
-    | settings | before, after: the settings that changed |
-    | question | before, after: {text, criteria, pico} |
-    | tasks_added | count: tasks that appeared in Label Studio after screening began |
-    | tasks_deleted | count, records: with their merged duplicates |
-    """
-
-    at: datetime
-    kind: str
-    detail: dict[str, Any]
+    @property
+    def drawn(self) -> bool:
+        return self.route is Route.RANKING
 
 
 @dataclass(frozen=True)
 class ReviewState:
     project_id: int
     title: str
-    question: Question | None
-    settings: ProjectSettings
+    history: History
     entries: tuple[Entry, ...]
-    events: tuple[Event, ...] = ()
-    ranks_queue: bool = True
-    """False if only the backend URL was added: the pool is then unknown."""
-    history_lost: bool = False
-    """Screening began under a log of rounds that is gone."""
+    key: str = ""
+    """The project's name in the store."""
     model_version: str = ""
     terms_for: tuple[str, ...] = ()
     terms_against: tuple[str, ...] = ()
-    key: str = ""
-    """The project's name in the store."""
-    versions: dict[str, str] = field(default_factory=dict)
-    """Software and models, for the methods paragraph."""
+
+    @property
+    def question(self) -> Question | None:
+        return self.history.protocol.question
+
+    @property
+    def settings(self) -> ProjectSettings:
+        return self.history.settings
+
+    @property
+    def ranks_queue(self) -> bool:
+        """False if only the backend URL was added: the pool is then unknown."""
+        return self.history.ranks_queue
+
+    @property
+    def doubtful_choices(self) -> list[str]:
+        return [value for value, choice in self.history.protocol.meanings.items() if not choice]
+
+
+def entries_of(
+    history: History, records: Mapping[int, Record], probabilities: Mapping[int, float]
+) -> tuple[Entry, ...]:
+    reviewers, entries = history.settings.reviewers, []
+    for task, record in records.items():
+        trail = history.trail(task)
+        first = trail.first_reading if trail.answers else None
+        entries.append(
+            Entry(
+                task_id=task,
+                record=record,
+                trail=trail,
+                decision=current_decision(
+                    trail, reviewers, record.imported.choice if record.imported else None
+                ),
+                added_at=history.arrived.get(task),
+                probability=probabilities.get(task),
+                route=first.route if first else None,
+                reached_at=trail.reached_at if first else None,
+                probability_when_drawn=first.probability if first else None,
+            )
+        )
+    return tuple(entries)

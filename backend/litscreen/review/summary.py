@@ -9,13 +9,13 @@ from litscreen.review.prisma import Prisma, exclusion_reasons, prisma_counts
 from litscreen.review.random_check import RandomCheck, random_check
 from litscreen.review.reviewers import (
     PairAgreement,
-    count_skipped,
     doubted_excludes,
     pair_agreements,
 )
 from litscreen.review.sequence import in_screening_order, is_screened_here
 from litscreen.review.state import Entry, ReviewState
 from litscreen.review.verdict import Status, Verdict, verdict
+from litscreen.review.waiting import Waiting, count_records, waiting_for_reviewers
 from screeners.agreement import Agreement
 
 
@@ -38,7 +38,7 @@ class Summary:
     risk_groups: tuple[RiskGroup, ...]
     random_check: RandomCheck | None
     agreements: tuple[PairAgreement, ...]
-    skipped: int
+    waiting: tuple[Waiting, ...]
     doubted: tuple[Entry, ...]
     prisma: Prisma
     reasons: dict[str, int]
@@ -46,6 +46,14 @@ class Summary:
     @property
     def decided(self) -> int:
         return sum(n for decision, n in self.decisions.items() if not decision.is_open)
+
+    @property
+    def skipped(self) -> int:
+        return count_records(self.waiting, "skipped")
+
+    @property
+    def conflicts(self) -> list[Entry]:
+        return [entry for entry in self.state.entries if entry.decision is Decision.CONFLICT]
 
     @property
     def agreement(self) -> Agreement:
@@ -65,7 +73,8 @@ class Summary:
 
 def summarise(state: ReviewState) -> Summary:
     groups, check = risk_groups(state), random_check(state)
-    result = verdict(state, groups, check)
+    waiting = waiting_for_reviewers(state)
+    result = verdict(state, groups, check, waiting)
     return Summary(
         state=state,
         decisions=Counter(entry.decision for entry in state.entries),
@@ -74,7 +83,7 @@ def summarise(state: ReviewState) -> Summary:
         risk_groups=groups,
         random_check=check,
         agreements=pair_agreements(state),
-        skipped=count_skipped(state),
+        waiting=waiting,
         doubted=doubted_excludes(state),
         prisma=prisma_counts(state, stopped=result.status is Status.STOPPED),
         reasons=exclusion_reasons(state),

@@ -1,1 +1,1 @@
-"""A round: read the decisions, refit, re-rank, and push the top of the queue."""
+"""A round: take changes into the log, rank, and push the top of the queue."""

@@ -1,7 +1,11 @@
 """The arithmetic of the queue. Pure, so that it can be tested without Label Studio."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
 
+from litscreen.review.history import History
+
+ACTIVE_FOR = timedelta(minutes=15)
 STEP = 1e-8
 """Between neighbours moved to the front. It leaves room for 50 million moves."""
 SHORTEST_HEAD = 5
@@ -28,16 +32,20 @@ def moves(scores: Mapping[int, float], head: Sequence[int], lowest: float) -> di
     return {task: lowest - (count - place) * STEP for place, task in enumerate(head[:count])}
 
 
-def drawn_from(queue: Sequence[int], decided: Collection[int], passed_over: int) -> set[int]:
-    """Those of `decided` that Label Studio can have served, going down `queue`.
+def within_reach(queue: Sequence[int], passed: Collection[int], open_records: int) -> list[int]:
+    """The start of `queue`, as far as Label Studio can have served it.
 
-    Reviewers may run past the head while the backend is down. A record behind more than
-    `passed_over` undecided ones was picked by hand.
+    Reviewers have got past `passed`, and may have so many others open. A record further down can
+    only have been picked by hand.
     """
-    drawn = set()
+    reach = []
     for task in queue:
-        if task in decided:
-            drawn.add(task)
-        elif (passed_over := passed_over - 1) < 0:
+        if task not in passed and (open_records := open_records - 1) < 0:
             break
-    return drawn
+        reach.append(task)
+    return reach
+
+
+def active_reviewers(history: History, moment: datetime) -> set[str]:
+    since = moment - ACTIVE_FOR
+    return {a.reviewer for trail in history.trails.values() for a in trail.answers if a.at > since}

@@ -1,90 +1,64 @@
-"""Make Label Studio's queue follow the ranking, and log which records it offered."""
+"""The last step of a round: make Label Studio's queue follow the ranking, and log its offer."""
 
-from collections.abc import Sequence
-from datetime import timedelta
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import rank_rows
 from litscreen.labelstudio.client import Json, LabelStudioError
 from litscreen.labelstudio.rank_rows import FIRST_SCORE
-from litscreen.records.record import Choice
+from litscreen.review.log import Offer, Route
 from litscreen.rounds import order
+from litscreen.rounds.overlap import fit_overlaps
+from litscreen.store.log import append, load_history
 from litscreen.store.projects import update_project
-from litscreen.store.rankings import ProjectRanking, last_round, log_round
+from litscreen.store.rankings import ProjectRanking
 from litscreen.store.tables import Project, Task, now
 from litscreen.store.tasks import select_tasks, update_tasks
-from litscreen.store.votes import VotesByTask
 
-ACTIVE_FOR = timedelta(minutes=15)
 _COLUMNS = (
     Task.id,
     Task.imported,
     Task.annotation_count,
+    Task.finished_by,
+    Task.overlap,
+    Task.is_labeled,
     Task.rank_row_id,
     Task.rank_score,
-    Task.offered,
-    Task.drawn,
-    Task.priority,
 )
 
 
-class Queue:
-    """One round's view of a connected project's queue."""
+def push(
+    engine: Engine,
+    project: Project,
+    result: ProjectRanking,
+    remote: Json,
+    new_decisions: int,
+    recheck: bool,
+) -> None:
+    queue, predictions = _Queue(engine, project), remote["total_predictions_number"]
+    some_were_deleted = predictions < max(project.prediction_count, len(queue.rows))
+    if recheck or some_were_deleted or any(row.rank_row_id is None for row in queue.rows):
+        queue.restore_rows(result)
+    try:
+        queue.move_head(result, new_decisions)
+    except LabelStudioError as error:
+        if error.status != 404:
+            raise
+        queue.restore_rows(result)
+        queue.move_head(result, new_decisions)
+    fit_overlaps(engine, project.key, queue.history, queue.rows)
+    update_project(engine.store, project, prediction_count=predictions)
 
-    def __init__(self, engine: Engine, project: Project, votes: VotesByTask) -> None:
+
+class _Queue:
+    def __init__(self, engine: Engine, project: Project) -> None:
         self._engine, self._project = engine, project
-        self._rows = self._load()
-        self._decided = {
-            task for task, cast in votes.items() if any(v.choice is not Choice.SKIP for v in cast)
-        }
-        self._new = {row.id for row in self._rows if row.id in self._decided and row.drawn is None}
-        recent = now() - ACTIVE_FOR
-        active = {
-            vote.reviewer for cast in votes.values() for vote in cast if vote.updated_at > recent
-        }
-        self._reviewers = len(active)
+        self.history = load_history(engine.store, project.key)
+        self.rows = self._load()
 
-    def note_draws(self, last: ProjectRanking | None) -> None:
-        """Settle, for each newly decided record, whether the ranking drew it."""
-        if self._project.history_lost and not self._decided:
-            # Nothing rests on the lost log if nobody had decided anything.
-            update_project(self._engine.store, self._project, history_lost=False)
-        waiting = [row for row in self._rows if row.id in self._new or self._is_unread(row)]
-        ranked = sorted(
-            (row for row in waiting if row.rank_score is not None), key=lambda row: row.rank_score
-        )
-        passed_over = order.head_size(self._reviewers, 0)
-        in_turn = order.drawn_from([row.id for row in ranked], self._new, passed_over)
-        changes: dict[int, dict[str, Any]] = {}
-        for row in self._rows:
-            if row.id in self._new:
-                drawn = (row.offered or row.id in in_turn) and row.priority is None
-                probability = last.probability(row.id) if last else None
-                changes[row.id] = {
-                    "drawn": drawn and not row.imported,
-                    "probability_when_drawn": probability,
-                }
-            elif row.drawn is not None and row.id not in self._decided:
-                changes[row.id] = {"drawn": None, "probability_when_drawn": None}
-        self._update(changes)
-
-    def push(self, result: ProjectRanking, remote: Json, recheck: bool) -> None:
-        predictions = remote["total_predictions_number"]
-        some_were_deleted = predictions < max(self._project.prediction_count, len(self._rows))
-        if recheck or some_were_deleted or any(row.rank_row_id is None for row in self._rows):
-            self._restore_rows(result)
-        try:
-            self._move_head(result)
-        except LabelStudioError as error:
-            if error.status != 404:
-                raise
-            self._restore_rows(result)
-            self._move_head(result)
-        update_project(self._engine.store, self._project, prediction_count=predictions)
-
-    def _restore_rows(self, result: ProjectRanking) -> None:
+    def restore_rows(self, result: ProjectRanking) -> None:
         """Read the rank rows back, and add those that are missing."""
         client, project = self._engine.label_studio, self._project
         found = rank_rows.list_rank_rows(client, project.id)
@@ -103,36 +77,31 @@ class Queue:
         self._update(
             {
                 row.id: {"rank_row_id": rank_row.id, "rank_score": rank_row.score}
-                for row in self._rows
+                for row in self.rows
                 if (rank_row := found.get(row.id))
                 and (rank_row.id, rank_row.score) != (row.rank_row_id, row.rank_score)
             }
         )
-        self._rows = self._load()
+        self.rows = self._load()
 
-    def _move_head(self, result: ProjectRanking) -> None:
-        placed = [row for row in self._rows if None not in (row.rank_row_id, row.rank_score)]
-        unread = {row.id: row for row in placed if self._is_unread(row)}
-        asked_for = sorted(
-            (row.priority, row.id) for row in unread.values() if row.priority is not None
-        )
-        ranked = (
-            task
-            for task in result.best_first.tolist()
-            if task in unread and unread[task].priority is None
-        )
-        size = order.head_size(self._reviewers, len(self._new))
-        head = list(islice(chain((task for _, task in asked_for), ranked), size))
-        store, key = self._engine.store, self._project.key
-        # The log comes first: a reviewer may be served a row the moment that it moves.
-        last = last_round(store, key)
-        if last is None or (last.model_version, last.head) != (result.model_version, head):
-            log_round(store, key, result.model_version, head)
-        fresh = (unread[task] for task in head if not unread[task].offered)
-        self._update({row.id: {"offered": True} for row in fresh if row.priority is None})
+    def move_head(self, result: ProjectRanking, new_decisions: int) -> None:
+        history = self.history
+        placed = [row for row in self.rows if None not in (row.rank_row_id, row.rank_score)]
+        # Label Studio itself hands skipped and half-screened records to the other reviewers.
+        unread = {row.id: row for row in placed if not row.annotation_count and not row.imported}
+        head = list(self._head(result, unread, new_decisions))
         lowest = min([FIRST_SCORE, *(row.rank_score for row in placed)])
         moves = order.moves({row.id: row.rank_score for row in unread.values()}, head, lowest)
-        if head and self._new:
+        offered = tuple(
+            task
+            for task in head
+            if task not in history.asked_first and (task in moves or not history.offered.get(task))
+        )
+        if offered:
+            # The log comes first: a reviewer may be served a row the moment that it moves.
+            entry = Offer(at=now(), tasks=offered, model=result.model_version)
+            append(self._engine.store, self._project.key, [entry])
+        if head and new_decisions:
             # Nothing else would show that the first row was deleted, and it would never be served.
             moves.setdefault(head[0], unread[head[0]].rank_score)
         for task, score in moves.items():
@@ -141,9 +110,22 @@ class Queue:
             rank_rows.move_rank_row(self._engine.label_studio, unread[task].rank_row_id, score)
             self._update({task: {"rank_row_id": unread[task].rank_row_id, "rank_score": score}})
 
-    def _is_unread(self, row: Any) -> bool:
-        """Label Studio itself hands skipped and half-screened records to the other reviewers."""
-        return not row.annotation_count and not row.imported
+    def _head(
+        self, result: ProjectRanking, unread: dict[int, Any], new_decisions: int
+    ) -> Iterator[int]:
+        """A record with a draft is in someone's hands, so it takes up none of the head's room."""
+        asked, drafted = self.history.asked_first, self.history.with_drafts
+        ranked = result.best_first.tolist()
+        in_turn = chain(
+            (task for task, route in asked.items() if route is not Route.ADDED),
+            (task for task in (ranked if asked else ()) if asked.get(task) is Route.ADDED),
+            (task for task in ranked if task not in asked and task not in drafted),
+        )
+        room = order.head_size(len(order.active_reviewers(self.history, now())), new_decisions)
+        for task in filter(unread.__contains__, in_turn):
+            yield task
+            if task not in drafted and (room := room - 1) == 0:
+                return
 
     def _load(self) -> Sequence[Any]:
         return select_tasks(self._engine.store, self._project.key, *_COLUMNS)

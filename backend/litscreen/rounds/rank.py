@@ -1,4 +1,4 @@
-"""Refit on a project's decisions and store the new ranking."""
+"""The second step of a round: refit on the project's decisions, and store the ranking."""
 
 import hashlib
 from collections import OrderedDict
@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
+from litscreen import __version__
 from litscreen.engine import Engine
+from litscreen.review.log import Software
 from litscreen.rounds.blend import served_ranking
 from litscreen.rounds.encoding import vectors_are_ready
+from litscreen.store.log import append, load_history
 from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
-from litscreen.store.tables import ModelVersion, Project
-from litscreen.store.tasks import load_pool, priorities
+from litscreen.store.tables import ModelVersion, Project, now
+from litscreen.store.tasks import load_pool
 from litscreen.store.vectors import cached_vectors
 from screeners.interface import Question, Ranker
 
@@ -39,6 +42,7 @@ def rank_project(
     engine: Engine, project: Project, labels: dict[int, bool], last: ProjectRanking | None
 ) -> ProjectRanking:
     """`labels` are by task id. Returns `last` if nothing that it depends on has changed."""
+    _log_software(engine, project)
     identity = (project.pool_revision, project.question, project.settings.model)
     pool = _prepared.get(project.key)
     is_current = pool is not None and pool.identity == identity and pool.has_vectors
@@ -80,11 +84,26 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
+def _log_software(engine: Engine, project: Project) -> None:
+    screener = engine.screener(project.settings.model)
+    versions = {"litscreen": __version__, "screener": screener.name}
+    if screener.encoder:
+        versions["encoder"] = screener.encoder.fingerprint
+    if project.label_studio_version:
+        versions["Label Studio"] = project.label_studio_version
+    if versions != load_history(engine.store, project.key).versions:
+        append(engine.store, project.key, [Software(at=now(), versions=versions)])
+
+
 def _digest(engine: Engine, project: Project, labels: dict[int, bool], has_vectors: bool) -> str:
     query = select(ModelVersion.number, ModelVersion.promoted).filter_by(project_key=project.key)
     with engine.store.transaction() as session:
         versions = [tuple(row) for row in session.execute(query.order_by(ModelVersion.number))]
-    shown = (project.label_config, project.settings, list(priorities(engine.store, project.key)))
+    shown = (
+        project.label_config,
+        project.settings,
+        load_history(engine.store, project.key).blind_tasks,
+    )
     return digest(project.pool_revision, project.question, labels, has_vectors, versions, shown)
 
 

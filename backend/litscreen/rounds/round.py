@@ -1,17 +1,20 @@
-"""One round, and the training that it may set off."""
+"""One round, and the work that it may set off."""
 
 from sqlalchemy import func, select
 
 from litscreen.engine import Engine
-from litscreen.rounds.queue import Queue
+from litscreen.rounds.intake import take_changes
+from litscreen.rounds.intake.stop import check_stop
+from litscreen.rounds.queue import push
 from litscreen.rounds.rank import rank_project
-from litscreen.rounds.sync import sync_project
+from litscreen.rounds.repair import repair
+from litscreen.rounds.state import learning_labels
 from litscreen.store.lease import RunningJob, exclusively
 from litscreen.store.ledger import list_jobs, request_job
+from litscreen.store.log import load_history
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Job, ModelVersion, Project
-from litscreen.store.votes import learning_labels, load_votes, vote_revision
 
 
 def run_round(engine: Engine, key: str, job: RunningJob) -> None:
@@ -25,18 +28,13 @@ def run_round_now(engine: Engine, key: str, full: bool = False) -> None:
 
 
 def catch_up(engine: Engine, key: str, full: bool = True) -> bool:
-    """Read from Label Studio without ranking. False if the project has left."""
+    """Take changes into the log, which needs no model. False if the project has left."""
     with exclusively(engine.store, key, "round"):
-        if sync_project(engine, get_project(engine.store, key), full) is None:
-            return False
         project = get_project(engine.store, key)
-        if project.connected:
-            queue = Queue(engine, project, load_votes(engine.store, key))
-            queue.note_draws(load_ranking(engine.store, key))
-    request_job(engine.store, key, "round")
-    if project.connected:
-        request_job(engine.store, key, "upkeep")
-    return True
+        take_changes(engine, project, full=full, every_draft=True)
+    if not project.gone:
+        request_job(engine.store, key, "round")
+    return not project.gone
 
 
 def play_round(
@@ -48,22 +46,25 @@ def play_round(
     does that and reads every task again. `train` asks for a fine-tune afterwards.
     """
     store = engine.store
-    remote, votes_before = None, vote_revision(store, key)
-    if engine.has_token:
-        remote = sync_project(engine, get_project(store, key), full, recheck)
-        if remote is None:
-            return
-    project, votes = get_project(store, key), load_votes(store, key)
-    last = load_ranking(store, key)
-    queue = Queue(engine, project, votes) if remote and project.connected else None
-    if queue:
-        queue.note_draws(last)
-    labels = learning_labels(store, project, votes)
+    project, read_before = get_project(store, key), load_history(store, key).records_read
+    sight = take_changes(engine, project, full=full, recheck=recheck)
+    if project.gone:
+        return
+    if sight and project.connected:
+        if sight.backend:
+            repair(engine, project, sight.backend)
+        request_job(store, key, "upkeep")
+
+    project, last = get_project(store, key), load_ranking(store, key)
+    labels = learning_labels(store, key)
     result = rank_project(engine, project, labels, last)
-    if queue and remote:
-        queue.push(result, remote, full or recheck)
-        if votes and (full or result is not last or vote_revision(store, key) != votes_before):
-            request_job(store, key, "upkeep")
+
+    if sight and project.connected:
+        new_decisions = max(load_history(store, key).records_read - read_before, 0)
+        push(engine, project, result, sight.remote, new_decisions, full or recheck)
+    if result is not last:
+        # The empirical rule rests on the scores as well as on the log.
+        check_stop(store, project, always=project.settings.stopping_rule == "estimate")
     if train or result is not last:
         _request_training(engine, project, len(labels), train)
 

@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 from litscreen.engine import Engine
 from litscreen.store.database import Store
 from litscreen.store.ledger import request_job
-from litscreen.store.projects import change_settings
+from litscreen.store.log import amend
 from litscreen.store.tables import ModelVersion, Project
 from screeners.adapters.promotion import Validation
 from screeners.errors import ScreeningError
@@ -96,7 +96,7 @@ def pin(engine: Engine, project: Project, choice: str | None) -> Project:
             known = ", ".join([ACTIVE_LEARNER, *(version.name for version in versions)])
             raise ScreeningError(f"Project {project.id} has no version {choice}. It has: {known}.")
         choice = named[0]
-    project = change_settings(engine.store, project.key, pin=choice)
+    amend(engine.store, project, {"pin": choice})
     request_job(engine.store, project.key, "round")
     return project
 

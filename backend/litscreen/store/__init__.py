@@ -1,4 +1,4 @@
-"""What litscreen remembers: vectors, scores, and the log of rounds, imports and jobs."""
+"""What litscreen remembers: the review log, records, vectors, scores and jobs."""
 
 from litscreen.store.database import Store, open_store
 

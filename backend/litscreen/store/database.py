@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from litscreen.config import Config, variable
+from litscreen.review.history import History
 from litscreen.store.tables import Base
 from screeners.errors import ScreeningError
 
-SCHEMA_VERSION = "0001"
+SCHEMA_VERSION = "0002"
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x6C697473
 BATCH = 500
@@ -28,6 +30,8 @@ class StoreError(ScreeningError):
 class Store:
     def __init__(self, database: sql.Engine) -> None:
         self.database = database
+        self.histories: dict[str, tuple[datetime | None, History]] = {}
+        """Each project's log as far as this process has read it, with the project's birth."""
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:

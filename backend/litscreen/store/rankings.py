@@ -1,4 +1,4 @@
-"""Each project's latest ranking, and the log of rounds."""
+"""Each project's latest ranking."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from safetensors.numpy import load, save
 from sqlalchemy import select
 
 from litscreen.store.database import Store
-from litscreen.store.tables import Round, StoredRanking
+from litscreen.store.tables import StoredRanking
 from litscreen.store.vectors import content_hash
 from screeners.interface import Document, Explanation, Ranking
 
@@ -88,14 +88,3 @@ def model_versions(store: Store) -> dict[str, str]:
     with store.transaction() as session:
         query = select(StoredRanking.project_key, StoredRanking.model_version)
         return dict(session.execute(query).all())
-
-
-def log_round(store: Store, key: str, model_version: str, head: list[int]) -> None:
-    with store.transaction() as session:
-        session.add(Round(project_key=key, model_version=model_version, head=head))
-
-
-def last_round(store: Store, key: str) -> Round | None:
-    with store.transaction() as session:
-        query = select(Round).filter_by(project_key=key).order_by(Round.id.desc()).limit(1)
-        return session.scalar(query)

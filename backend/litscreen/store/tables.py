@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from litscreen.review.settings import ProjectSettings
-from screeners.interface import Pico, Question
+from screeners.question import Pico, Question
 
 
 def now() -> datetime:
@@ -72,13 +72,19 @@ class Project(Base):
     label_studio_version: Mapped[str] = mapped_column(default="")
     label_config: Mapped[str]
     extra_params: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    seen_settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """These three are as last seen in Label Studio, so that an edit there can be told."""
     stored_question: Mapped[dict[str, Any] | None]
     stored_settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
     connected: Mapped[bool] = mapped_column(default=False)
-    """litscreen orders this project's queue."""
+    """litscreen orders this project's queue. These three are written with the log, and copy it."""
+    log_length: Mapped[int] = mapped_column(default=0)
+    stop_checked: Mapped[int] = mapped_column(default=0)
+    """The length of the log when the stop was last found to hold."""
+    conflicts_key: Mapped[str] = mapped_column(default="")
+    """Of the Label Studio project in which this one's conflicts are settled."""
     gone: Mapped[bool] = mapped_column(default=False)
     """Deleted in Label Studio, or its backend was removed there."""
-    history_lost: Mapped[bool] = mapped_column(default=False)
     read_until: Mapped[datetime | None]
     """Label Studio's own clock when its tasks were last read."""
     read_with: Mapped[str] = mapped_column(default="")
@@ -107,16 +113,14 @@ class Task(Base):
     added_at: Mapped[datetime | None]
     imported: Mapped[str | None]
     annotation_count: Mapped[int] = mapped_column(default=0)
+    finished_by: Mapped[int] = mapped_column(default=0)
+    overlap: Mapped[int] = mapped_column(default=0)
+    is_labeled: Mapped[bool] = mapped_column(default=False)
+    """As Label Studio has them: it serves a task until `overlap` people have finished it."""
+    tells_of_stop: Mapped[bool] = mapped_column(default=False)
     rank_row_id: Mapped[int | None]
     rank_score: Mapped[float | None]
     """Label Studio serves the lowest first."""
-    offered: Mapped[bool] = mapped_column(default=False)
-    """A round has had it at the top of the queue."""
-    drawn: Mapped[bool | None]
-    """Settled by the first round after the first vote."""
-    probability_when_drawn: Mapped[float | None]
-    priority: Mapped[int | None]
-    """If set, it is served blind and ahead of the ranking, lowest first."""
     content_hash: Mapped[str]
 
 
@@ -133,33 +137,32 @@ class TaskText(Base):
     """The record, less its title and abstract."""
 
 
-class StoredVote(Base):
-    __tablename__ = "votes"
+class LogRow(Base):
+    __tablename__ = "log"
 
     project_key: Mapped[str] = _project_key()
-    id: Mapped[int] = mapped_column(primary_key=True)
-    task_id: Mapped[int]
-    reviewer: Mapped[str]
-    choice: Mapped[str]
-    first_choice: Mapped[str]
-    created_at: Mapped[datetime]
-    updated_at: Mapped[datetime]
-    reasons: Mapped[list[Any]]
-    note: Mapped[str]
-    settles: Mapped[bool]
-    mode: Mapped[str]
-    accepted_preselection: Mapped[bool]
-    model_version: Mapped[str]
-    edited_by: Mapped[str]
+    position: Mapped[int] = mapped_column(primary_key=True)
+    entry: Mapped[str]
+    """A `LogEntry` as JSON."""
 
 
-class DeletedVote(Base):
-    """Keeps a late or repeated webhook from bringing a deleted annotation back."""
+class Heard(Base):
+    """From a webhook: a version of an annotation, or else the id of what was deleted."""
 
-    __tablename__ = "deleted_votes"
+    __tablename__ = "heard"
 
-    project_key: Mapped[str] = _project_key()
-    id: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[int] = _serial_id()
+    project_key: Mapped[str] = _project_key(primary_key=False)
+    task_id: Mapped[int | None]
+    annotation_id: Mapped[int | None]
+    annotation: Mapped[dict[str, Any] | None]
+
+
+class SignIn(Base):
+    __tablename__ = "sign_ins"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    ends_at: Mapped[datetime]
 
 
 class Vector(Base):
@@ -184,27 +187,6 @@ class StoredRanking(Base):
     terms: Mapped[dict[str, Any]]
     arrays: Mapped[bytes]
     scorer: Mapped[bytes]
-
-
-class Round(Base):
-    __tablename__ = "rounds"
-
-    id: Mapped[int] = _serial_id()
-    project_key: Mapped[str] = _project_key(primary_key=False)
-    at: Mapped[datetime] = mapped_column(default=now)
-    model_version: Mapped[str]
-    head: Mapped[list[Any]]
-    """The tasks that it put at the top of the queue."""
-
-
-class StoredEvent(Base):
-    __tablename__ = "events"
-
-    id: Mapped[int] = _serial_id()
-    project_key: Mapped[str] = _project_key(primary_key=False)
-    at: Mapped[datetime] = mapped_column(default=now)
-    kind: Mapped[str]
-    detail: Mapped[dict[str, Any]]
 
 
 class Job(Base):

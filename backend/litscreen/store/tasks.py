@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from litscreen.records.record import Record, provenance_of, record_from
 from litscreen.store.database import Store, batches, insert_missing
-from litscreen.store.tables import Project, StoredVote, Task, TaskText, Vector
+from litscreen.store.tables import Project, Task, TaskText, Vector
 from litscreen.store.vectors import content_hash
 from screeners.interface import Document, Encoder
 
@@ -23,16 +23,13 @@ class Pool:
     documents: list[Document]
 
 
-def save_records(store: Store, key: str, records: dict[int, Record]) -> int:
-    """Add or update the records of these task ids. Returns how many were new."""
-    added = 0
+def save_records(store: Store, key: str, records: dict[int, Record]) -> None:
+    """Add or update the records of these task ids."""
     for batch in batches(list(records)):
         with store.transaction() as session:
             known = _records(session, key, TaskText.id.in_(batch))
             changed = {task: records[task] for task in batch if known.get(task) != records[task]}
-            added += len(changed.keys() - known.keys())
             _write_records(session, key, changed, known)
-    return added
 
 
 def _write_records(
@@ -55,21 +52,13 @@ def _write_records(
         _new_pool_revision(session, key)
 
 
-def delete_tasks(store: Store, key: str, task_ids: Sequence[int]) -> list[Record]:
-    """Forget tasks that are gone from Label Studio. Returns their records."""
-    deleted: list[Record] = []
-    with store.transaction() as session:
-        for batch in batches(task_ids):
-            deleted += _records(session, key, TaskText.id.in_(batch)).values()
-            for table, task_id in (
-                (Task, Task.id),
-                (TaskText, TaskText.id),
-                (StoredVote, StoredVote.task_id),
-            ):
-                session.execute(delete(table).filter_by(project_key=key).where(task_id.in_(batch)))
-        if deleted:
+def delete_tasks(store: Store, key: str, task_ids: Sequence[int]) -> None:
+    """Forget tasks that are gone from Label Studio."""
+    for batch in batches(task_ids):
+        with store.transaction() as session:
+            for table in (Task, TaskText):
+                session.execute(delete(table).filter_by(project_key=key).where(table.id.in_(batch)))
             _new_pool_revision(session, key)
-    return deleted
 
 
 def _new_pool_revision(session: Session, key: str) -> None:
@@ -84,9 +73,18 @@ def _records(session: Session, key: str, *conditions: ColumnElement[bool]) -> di
     return {row.id: record_from(Document(row.title, row.abstract), row.provenance) for row in rows}
 
 
-def load_records(store: Store, key: str) -> dict[int, Record]:
+def load_records(
+    store: Store, key: str, task_ids: Sequence[int] | None = None
+) -> dict[int, Record]:
     with store.transaction() as session:
-        return _records(session, key)
+        if task_ids is None:
+            return _records(session, key)
+        found = (_records(session, key, TaskText.id.in_(batch)) for batch in batches(task_ids))
+        return {task: record for records in found for task, record in records.items()}
+
+
+def imported_choices(store: Store, key: str) -> dict[int, str]:
+    return dict(select_tasks(store, key, Task.id, Task.imported, where=Task.imported.is_not(None)))
 
 
 def load_pool(store: Store, key: str) -> Pool:
@@ -101,12 +99,6 @@ def select_tasks(store: Store, key: str, *columns: Any, where: Any = True) -> Se
     query = select(*columns).where(Task.project_key == key, where).order_by(Task.id)
     with store.transaction() as session:
         return session.connection().execute(query).all()
-
-
-def priorities(store: Store, key: str) -> dict[int, int]:
-    """The tasks that were put ahead of the ranking, each with its place."""
-    asked_for = Task.priority.is_not(None)
-    return dict(select_tasks(store, key, Task.id, Task.priority, where=asked_for))
 
 
 def update_tasks(store: Store, key: str, changes: dict[int, dict[str, Any]]) -> None:
@@ -141,9 +133,4 @@ def unencoded_task_ids(store: Store, key: str, encoder: Encoder) -> list[int]:
 
 
 def load_documents(store: Store, key: str, task_ids: Sequence[int]) -> list[Document]:
-    with store.transaction() as session:
-        return [
-            record.document
-            for batch in batches(task_ids)
-            for record in _records(session, key, TaskText.id.in_(batch)).values()
-        ]
+    return [record.document for record in load_records(store, key, task_ids).values()]

@@ -11,6 +11,7 @@ from flask import abort, current_app, request, session
 
 from litscreen.credentials import matches
 from litscreen.engine import Engine
+from litscreen.store import sessions
 
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via")
 
@@ -50,8 +51,13 @@ def _has_admin_header() -> bool:
     return matches(given, f"Bearer {current_engine().credentials.admin_token}")
 
 
+def _has_session() -> bool:
+    name = session.get("admin")
+    return isinstance(name, str) and sessions.is_signed_in(current_engine().store, name)
+
+
 def is_admin() -> bool:
-    return _has_admin_header() or bool(session.get("admin"))
+    return _has_admin_header() or _has_session()
 
 
 def csrf_token() -> str:
@@ -71,12 +77,13 @@ def sign_in(token: str) -> bool:
     check_form()
     if not matches(token.strip(), current_engine().credentials.admin_token):
         return False
-    session.clear()
-    session["admin"] = True
+    sign_out()
+    session["admin"] = sessions.start_session(current_engine().store)
     return True
 
 
 def sign_out() -> None:
+    sessions.end_session(current_engine().store, str(session.get("admin")))
     session.clear()
 
 

@@ -3,7 +3,6 @@
 import logging
 import signal
 import sys
-from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,6 +14,7 @@ from litscreen.engine import Engine
 from litscreen.gateway.gateway import Gateway
 from litscreen.gateway.messages import MalformedRequest
 from litscreen.gateway.supervisor import Supervisor
+from litscreen.store import sessions
 from litscreen.store.database import StoreError
 from litscreen.web import protocol, status
 from litscreen.web.access import is_loopback
@@ -52,7 +52,7 @@ def create_app(gateway: Gateway, host: str) -> Flask:
         SESSION_COOKIE_NAME="litscreen_session",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=engine.config.browser_url.startswith("https:"),
-        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+        PERMANENT_SESSION_LIFETIME=sessions.LIFETIME,
     )
     add_metrics(app, engine.store)
     app.register_blueprint(protocol.blueprint)

@@ -69,3 +69,12 @@ def predict() -> dict[str, Any]:
 def webhook() -> dict[str, Any]:
     _gateway().event(*_message())
     return {"status": "accepted"}
+
+
+@blueprint.post("/conflicts")
+def conflicts() -> dict[str, Any]:
+    """The webhook of the project in which conflicts are settled. Its body is not read."""
+    if g.token is None:
+        abort(403, "This needs the URL that `litscreen link PROJECT` prints.")
+    _gateway().conflict_answered(g.project_id)
+    return {"status": "accepted"}

@@ -12,7 +12,7 @@ from screeners.adapters.blending import PoolScores, decisions_array
 from screeners.adapters.promotion import Validation, latest_start, shortfall, validate
 from screeners.adapters.screener import AdapterScreener
 from screeners.errors import ScreeningError
-from screeners.interface import Document, Labels, Progress, Ranker, Scores
+from screeners.interface import Document, Labels, Progress, Ranker, Scores, as_includes
 
 StageProgress = Callable[[int, int, str], None]
 """Called with the work done, the work in all and the name of the stage. It may raise to cancel."""
@@ -54,7 +54,7 @@ def fine_tune(
     progress: StageProgress | None = None,
 ) -> FineTuned:
     """`decisions` are in the order made. `ranker` is the active learner of the same pool."""
-    made, labels = np.array(list(decisions)), np.array(list(decisions.values()))
+    made, labels = np.array(list(decisions)), as_includes(list(decisions.values()))
     if missing := shortfall(labels.tolist()):
         raise ScreeningError(missing)
     random = np.random.default_rng(screener.settings.seed)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from screeners.errors import ScreeningError
 from screeners.features.experience import Floats
 from screeners.features.space import FORM, FORM_SHARE, Features, Space
-from screeners.interface import Document, Explanation, Labels, Question, Ranking
+from screeners.interface import Document, Explanation, Labels, Question, Ranking, as_includes
 from screeners.learner.calibration import chances
 from screeners.learner.explain import Explainer
 from screeners.learner.logistic import Outline, fit_logistic
@@ -64,8 +65,11 @@ class ActiveLearner:
         return latest.ranking
 
     def _refit(self, labels: Labels) -> _Round:
-        rows = np.fromiter(labels, np.intp, len(labels))
-        included = np.fromiter(labels.values(), bool, len(labels))[rows.argsort()]
+        rows = np.array(list(labels), dtype=None if labels else np.intp)
+        if rows.dtype.kind not in "iu" or not ((rows >= 0) & (rows < len(self._documents))).all():
+            last = len(self._documents) - 1
+            raise ScreeningError(f"Decisions are given by position in the pool, 0 to {last}.")
+        included = as_includes(list(labels.values()))[rows.argsort()]
         rows.sort()
         learnt, scores = self._space.weights(), self._prior_scores.astype(np.float64)
         if len(rows):

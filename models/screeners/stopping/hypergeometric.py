@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from screeners.errors import ScreeningError
+from screeners.interface import as_includes
 from screeners.stopping.target import check_target, fewest_missed, rejects
 
 LabelSequence = Sequence[int] | NDArray[np.bool_] | NDArray[np.integer]
@@ -52,7 +53,7 @@ def records_to_go(
     """
     check_target(recall, confidence)
     read = len(labels_in_order)
-    labels = np.concatenate([labels_in_order, forecast])
+    labels = np.concatenate([as_includes(labels_in_order), as_includes(forecast)])
     windows = _Windows(labels, pool_size, recall, found_before)
     return (windows.first_rejection(read, pool_size, confidence) or read) - read
 
@@ -69,7 +70,7 @@ class _Windows:
         self.pool_size = pool_size
         self.recall = recall
         self.found_before = found_before
-        self.starts = np.concatenate([[0], np.flatnonzero(labels) + 1])
+        self.starts = np.concatenate([[0], np.flatnonzero(as_includes(labels)) + 1])
         self.log_factorials = gammaln(np.arange(1, pool_size + 2))
 
     def first_rejection(self, first: int, last: int, confidence: float) -> int | None:

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from litscreen.engine import Engine
 from litscreen.projects import actions
+from litscreen.projects.connect import set_project
 from litscreen.projects.state import fresh_state
 from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
@@ -60,6 +61,14 @@ def _random_check(engine: Engine, project: Project) -> str:
     return actions.draw_random_check(engine, project.id, size)
 
 
+def _choices(engine: Engine, project: Project) -> str:
+    wordings, meanings = request.form.getlist("wording"), request.form.getlist("meaning")
+    if not wordings or len(wordings) != len(meanings):
+        raise ScreeningError("Give a meaning for each wording.")
+    set_project(engine, project.id, choices=dict(zip(wordings, meanings, strict=True)))
+    return "The meanings are saved."
+
+
 COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
     "round": _round,
     "fine-tune": _fine_tune,
@@ -69,6 +78,8 @@ COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
     "at-risk": lambda engine, project: actions.serve_at_risk(engine, project.id),
     "added": lambda engine, project: actions.serve_additions(engine, project.id),
     "second-look": lambda engine, project: actions.list_second_look(engine, project.id),
+    "choices": _choices,
+    "set-aside": lambda engine, project: actions.set_drafts_aside(engine, project.id),
     "stop": lambda engine, project: actions.record_stop(engine, project.id),
 }
 DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {

@@ -13,6 +13,7 @@ from litscreen.report import rendering
 from litscreen.report.curve import curve_svg
 from litscreen.review.random_check import planned_size
 from litscreen.review.sequence import unread_additions
+from litscreen.review.settings import MEANINGS
 from litscreen.store.database import StoreError
 from litscreen.store.projects import list_projects, project_by_id
 from litscreen.store.tables import Project
@@ -132,6 +133,7 @@ def _status_page(overview: Overview, admin: bool, **values: Any) -> str:
         admin=admin,
         blind=not admin and state.settings.mode == "blind",
         curve=curve_svg(summary),
+        meanings=MEANINGS,
         project_url=config.label_studio_url and config.project_url(state.project_id),
         **values,
     )

@@ -4,8 +4,8 @@ import threading
 import time
 
 from litscreen.engine import Engine
-from litscreen.projects.state import load_state
 from litscreen.review.summary import Summary, summarise
+from litscreen.rounds.state import load_state
 
 NOTICEABLE_SECONDS = 0.1
 REST = 10
@@ -22,7 +22,7 @@ def recent_summary(engine: Engine, key: str) -> Summary:
         if key in _kept:
             return _kept[key][1]
         started = time.thread_time()
-        summary = summarise(load_state(engine, key))
+        summary = summarise(load_state(engine.store, key))
         if (seconds := time.thread_time() - started) > NOTICEABLE_SECONDS:
             _kept[key] = (time.monotonic() + REST * seconds, summary)
         return summary

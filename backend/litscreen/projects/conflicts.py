@@ -1,0 +1,86 @@
+"""Keep one task in the project of conflicts for each disagreement that is open."""
+
+import time
+
+from litscreen.engine import Engine
+from litscreen.labelstudio import conflicts, wiring
+from litscreen.labelstudio.client import project_key, unless_deleted
+from litscreen.labelstudio.conflicts import Served
+from litscreen.review.history import History
+from litscreen.review.log import Positions
+from litscreen.store.projects import project_id_of, update_project
+from litscreen.store.tables import Project
+from litscreen.store.tasks import load_records
+
+REREAD_SECONDS = 20.0
+"""While the disagreements stay the same, their project is looked over only this often."""
+_served: dict[str, tuple[float, dict[int, Positions]]] = {}
+
+
+def serve_conflicts(engine: Engine, project: Project, history: History) -> None:
+    disputes = {
+        task: trail.positions
+        for task, trail in history.trails.items()
+        if trail.is_disputed and not trail.settlement
+    }
+    at, before = _served.get(project.key, (0.0, None))
+    if disputes == before and (not disputes or time.monotonic() - at < REREAD_SECONDS):
+        return
+    client = engine.label_studio
+    remote = client.find_project(project.conflicts_key) if project.conflicts_key else None
+    if remote or disputes:
+        project_id = remote["id"] if remote else _create(engine, project)
+        _match_tasks(engine, project, project_id, history, disputes)
+        url = f"{engine.credentials.backend_url(project.id)}/conflicts"
+        hooks = [hook["url"] for hook in client.get("/api/webhooks/", project=project_id)]
+        if url not in hooks:
+            former = [hook for hook in hooks if hook.endswith("/conflicts")]
+            wiring.wire_webhook(client, project_id, url, former)
+    _served[project.key] = time.monotonic(), disputes
+
+
+def conflicts_url(engine: Engine, project: Project) -> str:
+    """Empty until there has been a conflict."""
+    key = project.conflicts_key
+    return engine.config.project_url(project_id_of(key)) if key else ""
+
+
+def _create(engine: Engine, project: Project) -> int:
+    client = engine.label_studio
+    key = conflicts.find_key(client, project.key) or project_key(
+        client.post("/api/projects/", conflicts.new_project(project.key, project.title))
+    )
+    update_project(engine.store, project, conflicts_key=key)
+    return project_id_of(key)
+
+
+def _match_tasks(
+    engine: Engine,
+    project: Project,
+    project_id: int,
+    history: History,
+    disputes: dict[int, Positions],
+) -> None:
+    client = engine.label_studio
+    served = [item for item in conflicts.read_served(client, project_id) if _is_open(history, item)]
+    current = {item.task: item for item in served if disputes.get(item.task) == item.between}
+    if all(item.is_skipped and not item.answers for item in current.values()):
+        # Label Studio serves nobody what they have skipped, so these start again.
+        current = {}
+    for item in served:
+        if not item.answers and current.get(item.task) is not item:
+            with unless_deleted():
+                client.delete(f"/api/tasks/{item.id}/")
+    records = load_records(engine.store, project.key, sorted(disputes.keys() - current.keys()))
+    tasks = [
+        conflicts.new_task(task, record, history.trail(task), history.protocol)
+        for task, record in records.items()
+    ]
+    if tasks:
+        client.post(f"/api/projects/{project_id}/import", tasks)
+
+
+def _is_open(history: History, served: Served) -> bool:
+    """It has no answer, or none that the log has taken in yet."""
+    logged = {answer.annotation for answer in history.trail(served.task).answers}
+    return not any(answer.annotation in logged for answer in served.answers)

@@ -1,0 +1,146 @@
+"""A project's log, read up to some entry."""
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+
+from litscreen.review import log
+from litscreen.review.log import LogEntry, Protocol, Route
+from litscreen.review.settings import ProjectSettings
+from litscreen.review.trail import NO_TRAIL, Trail
+
+RECORDS_ADDED = "records were added"
+Sighting = tuple[str, int]
+"""A file, by `file_key`, and a position in it."""
+
+
+def file_key(file: str, digest: str) -> str:
+    """Store format 0001 knew a file only by its name."""
+    return digest or f"named {file}"
+
+
+@dataclass(frozen=True)
+class Removed:
+    """A task that was deleted. Label Studio may give its id to another."""
+
+    removal: log.Removal
+    trail: Trail
+    sightings: tuple[Sighting, ...]
+
+
+@dataclass
+class History:
+    length: int = 0
+    protocol: Protocol = field(default_factory=Protocol)
+    events: list[LogEntry] = field(default_factory=list)
+    """The entries that concern the whole review, such as amendments and stops."""
+    ranks_queue: bool = False
+    log_lost: bool = False
+    stop: log.Stop | None = None
+    """The one that has not been withdrawn."""
+    stop_position: int = 0
+    additions_come_first: bool = False
+    files: dict[str, log.Search] = field(default_factory=dict)
+    sightings: dict[int, tuple[Sighting, ...]] = field(default_factory=dict)
+    arrived: dict[int, datetime] = field(default_factory=dict)
+    removed: list[Removed] = field(default_factory=list)
+    trails: dict[int, Trail] = field(default_factory=dict)
+    offered: dict[int, str] = field(default_factory=dict)
+    """The tasks that the ranking has drawn, each with the model that last put it in front."""
+    last_moved: tuple[int, ...] = ()
+    asked_first: dict[int, Route | None] = field(default_factory=dict)
+    """The tasks that go ahead of the ranking, in their order. None is one that was recalled."""
+
+    @property
+    def settings(self) -> ProjectSettings:
+        return self.protocol.settings or ProjectSettings()
+
+    @property
+    def blind_tasks(self) -> list[int]:
+        return [task for task, route in self.asked_first.items() if route and route.is_blind]
+
+    @property
+    def records_read(self) -> int:
+        return sum(bool(trail.answers) for trail in self.trails.values())
+
+    @property
+    def with_drafts(self) -> set[int]:
+        return {task for task, trail in self.trails.items() if trail.drafts}
+
+    @property
+    def versions(self) -> dict[str, str]:
+        used = [event.versions for event in self.events if isinstance(event, log.Software)]
+        return used[-1] if used else {}
+
+    def trail(self, task: int) -> Trail:
+        return self.trails.get(task, NO_TRAIL)
+
+    def mode_at(self, moment: datetime) -> str:
+        chosen = (e for e in reversed(self.events) if isinstance(e, log.Amendment))
+        settings = next((e.protocol.settings for e in chosen if e.at <= moment), None)
+        return (settings or self.settings).mode
+
+    def extended(self, entries: Iterable[LogEntry]) -> "History":
+        """A copy that has read these too. Threads can go on sharing the original."""
+        longer = History(**{item.name: copy(getattr(self, item.name)) for item in fields(self)})
+        for entry in entries:
+            longer.read(entry)
+        return longer
+
+    def read(self, entry: LogEntry) -> None:
+        self.length += 1
+        if isinstance(entry, log.Removal):
+            self._remove(entry)
+        elif isinstance(entry, log.TaskEntry):
+            self.trails[entry.task] = self.trail(entry.task).with_entry(entry)
+        elif isinstance(entry, log.Offer):
+            for task in entry.tasks:
+                self.offered[task] = entry.model or self.offered.get(task, "")
+            self.last_moved = entry.tasks if entry.model else self.last_moved
+        elif isinstance(entry, log.Search):
+            key = file_key(entry.file, entry.digest)
+            self.files.setdefault(key, entry)
+            for position, task in entry.became:
+                self.sightings[task] = (*self.sightings.get(task, ()), (key, position))
+        else:
+            self.events.append(entry)
+            self._take_event(entry)
+
+    def _take_event(self, event: LogEntry) -> None:
+        match event:
+            case log.Amendment(protocol=protocol):
+                if protocol.meanings != self.protocol.meanings:
+                    meanings = protocol.meanings
+                    self.trails = {t: old.with_meanings(meanings) for t, old in self.trails.items()}
+                self.protocol = protocol
+            case log.Naming(alias=alias, name=name):
+                self.trails = {t: old.with_name(alias, name) for t, old in self.trails.items()}
+            case log.Connection():
+                self.ranks_queue = event.ranks_queue
+                self.log_lost |= event.log_lost
+            case log.Arrival(tasks=tasks):
+                self.arrived.update(dict.fromkeys(tasks, event.at))
+                self._ask_first(tasks if self.additions_come_first else (), Route.ADDED)
+            case log.Check():
+                self._ask_first(event.tasks, event.route)
+            case log.RandomDraw():
+                self.asked_first.update(dict.fromkeys(event.tasks, Route.RANDOM_CHECK))
+            case log.Recall():
+                self._ask_first(event.tasks, None)
+            case log.Stop():
+                self.stop, self.stop_position, self.additions_come_first = event, self.length, True
+            case log.StopWithdrawal():
+                self.stop, self.additions_come_first = None, event.cause == RECORDS_ADDED
+
+    def _ask_first(self, tasks: Iterable[int], route: Route | None) -> None:
+        for task in tasks:
+            self.asked_first.setdefault(task, route)
+
+    def _remove(self, removal: log.Removal) -> None:
+        task = removal.task
+        self.removed.append(
+            Removed(removal, self.trails.pop(task, NO_TRAIL), self.sightings.pop(task, ()))
+        )
+        for by_task in (self.arrived, self.offered, self.asked_first):
+            by_task.pop(task, None)

@@ -1,0 +1,257 @@
+"""The entries of the review log. Each is written once, when it happens, and never changed.
+
+They are stored as JSON. A new field needs a default, and anything else needs a migration.
+"""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from litscreen.records.record import Choice, FileKind, ImportedDecision
+from litscreen.review.settings import ProjectSettings
+from screeners.question import Question
+
+Positions = tuple[tuple[str, Choice | None], ...]
+"""Who stood for which choice in a disagreement."""
+
+
+class Route(StrEnum):
+    """How a record reached the first person who read it."""
+
+    RANKING = "ranking"
+    RANDOM_CHECK = "random check"
+    AT_RISK = "at-risk check"
+    ADDED = "added records"
+    OTHER_CHECK = "check"
+    OUTSIDE = "outside the ranking"
+    UNKNOWN = "unknown"
+
+    @property
+    def is_blind(self) -> bool:
+        return self in (Route.RANDOM_CHECK, Route.AT_RISK, Route.OTHER_CHECK)
+
+
+class Protocol(Struct, frozen=True, kw_only=True):
+    question: Question | None = None
+    settings: ProjectSettings | None = None
+    """None until someone has chosen, or Label Studio has first called."""
+    meanings: dict[str, Choice | None] = {}
+    """Of each choice in the interface, by its stored value. None is a choice in doubt."""
+    reasons: tuple[str, ...] = ()
+
+
+class LogEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="entry", tag=True):
+    at: datetime
+
+
+class Amendment(LogEntry, frozen=True, kw_only=True):
+    """The whole protocol, as it stands from now on."""
+
+    protocol: Protocol
+    by: str = ""
+    why: str = ""
+
+
+class Refusal(LogEntry, frozen=True, kw_only=True):
+    """An edit in Label Studio that could not become part of the protocol."""
+
+    cause: str
+
+
+class Connection(LogEntry, frozen=True, kw_only=True):
+    ranks_queue: bool
+    log_lost: bool = False
+    """The project had been ranked before, under a log that is gone."""
+
+
+class Software(LogEntry, frozen=True, kw_only=True):
+    """The versions that rank from now on."""
+
+    versions: dict[str, str]
+
+
+class Naming(LogEntry, frozen=True, kw_only=True):
+    """Someone who was known only by a number turns out to have this name."""
+
+    alias: str
+    name: str
+
+
+class Search(LogEntry, frozen=True, kw_only=True):
+    """A file's records. Entries with one digest are parts of one file."""
+
+    file: str
+    digest: str
+    kind: FileKind
+    became: tuple[tuple[int, int], ...]
+    """Each record's position in the file, and its task."""
+
+
+class Arrival(LogEntry, frozen=True, kw_only=True):
+    tasks: tuple[int, ...]
+
+
+class Offer(LogEntry, frozen=True, kw_only=True):
+    """The ranking had these tasks within the reviewers' reach."""
+
+    tasks: tuple[int, ...]
+    model: str = ""
+    """That put them there. Empty if reviewers went on down the queue as it stood."""
+
+
+class Check(LogEntry, frozen=True, kw_only=True):
+    """These tasks were put ahead of the ranking."""
+
+    tasks: tuple[int, ...]
+    route: Route
+
+
+class RandomDraw(LogEntry, frozen=True, kw_only=True):
+    tasks: tuple[int, ...]
+    seed: int
+    unread: int
+    found: int
+    confidence: float
+
+
+class Recall(LogEntry, frozen=True, kw_only=True):
+    """These skipped or postponed tasks were brought back. They keep their route."""
+
+    tasks: tuple[int, ...]
+
+
+class TaskEntry(LogEntry, frozen=True, kw_only=True):
+    task: int
+
+
+class Removal(TaskEntry, frozen=True, kw_only=True):
+    record: str | int
+    title: str
+    imported: ImportedDecision | None = None
+
+
+class Serving(TaskEntry, frozen=True, kw_only=True):
+    """Label Studio asked for a suggestion, to show it with the record."""
+
+    model: str
+    mode: str
+    shown: tuple[str, ...] = ()
+
+
+class Answer(TaskEntry, frozen=True, kw_only=True):
+    """One saved version of an annotation. Its reviewer is whoever pressed the button."""
+
+    annotation: int
+    reviewer: str
+    choice: Choice | None
+    reasons: tuple[str, ...] = ()
+    note: str = ""
+
+    @property
+    def is_skip(self) -> bool:
+        return self.choice is Choice.SKIP
+
+
+class Vote(Answer, frozen=True, kw_only=True):
+    """A choice of None is in doubt if it has a wording, and else was lost."""
+
+    began: datetime
+    """When its reviewer first saved this annotation."""
+    wording: tuple[str, ...] = ()
+    owner: str = ""
+    """Whose annotation it is, if not the reviewer's."""
+    others_note: str = ""
+    """A note that someone else had left in the annotation."""
+    cancelled: bool = False
+    """Label Studio calls it a skip."""
+    route: Route = Route.UNKNOWN
+    mode: str = ""
+    """Empty if it is not known what was shown."""
+    shown: tuple[str, ...] = ()
+    model: str = ""
+    accepted_preselection: bool = False
+    probability: float | None = None
+    """The record's latest score, which no vote on it had yet influenced."""
+    late: bool = False
+    """litscreen was not reached when it was cast."""
+
+    @property
+    def is_lost(self) -> bool:
+        """Someone else overwrote it before litscreen had read it."""
+        return self.choice is None and not self.wording
+
+
+class Settlement(Answer, frozen=True, kw_only=True):
+    between: Positions | None
+    """The votes that its reviewer saw. None for a "Final decision" of store format 0001."""
+    served_as: int | None = None
+    """Its task in the project where conflicts are settled."""
+
+
+class Withdrawal(TaskEntry, frozen=True, kw_only=True):
+    """An annotation was deleted, with every answer in it."""
+
+    annotation: int
+    by: str = ""
+
+
+class Note(TaskEntry, frozen=True, kw_only=True):
+    """A note that came with no vote."""
+
+    reviewer: str
+    text: str
+
+
+class Draft(TaskEntry, frozen=True, kw_only=True):
+    """What a reviewer has on the screen and has not submitted."""
+
+    draft: int
+    reviewer: str
+    began: datetime
+    annotation: int | None = None
+    choice: Choice | None = None
+    postponed: bool = False
+    set_aside: bool = False
+    """The admin has said that it need not be waited for."""
+
+
+class DraftClosed(TaskEntry, frozen=True, kw_only=True):
+    draft: int
+
+
+class Stop(LogEntry, frozen=True, kw_only=True):
+    rule_met: bool
+    by: str = ""
+    read: int | None = None
+    found: int | None = None
+    p: float | None = None
+
+
+class StopWithdrawal(LogEntry, frozen=True, kw_only=True):
+    cause: str
+
+
+AnyEntry = (
+    Amendment
+    | Refusal
+    | Connection
+    | Software
+    | Naming
+    | Search
+    | Arrival
+    | Offer
+    | Check
+    | RandomDraw
+    | Recall
+    | Removal
+    | Serving
+    | Vote
+    | Settlement
+    | Withdrawal
+    | Note
+    | Draft
+    | DraftClosed
+    | Stop
+    | StopWithdrawal
+)

@@ -1,0 +1,207 @@
+"""All that the log holds about one task, and which of its votes stand."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from litscreen.records.record import Choice
+from litscreen.review.log import (
+    Answer,
+    Draft,
+    DraftClosed,
+    Note,
+    Positions,
+    Route,
+    Serving,
+    Settlement,
+    TaskEntry,
+    Vote,
+    Withdrawal,
+)
+
+
+class Trail(Struct, frozen=True):
+    answers: tuple[Answer, ...] = ()
+    """Every vote, skip and settlement, in the order logged."""
+    withdrawals: tuple[Withdrawal, ...] = ()
+    standing: tuple[Vote, ...] = ()
+    """Each reviewer's latest vote, oldest first. A skip is no vote."""
+    settlement: Settlement | None = None
+    """The one in force."""
+    serving: Serving | None = None
+    """The latest, until a vote takes it up."""
+    notes: tuple[Note, ...] = ()
+    drafts: tuple[Draft, ...] = ()
+    postponed_at: datetime | None = None
+
+    @property
+    def votes(self) -> list[Vote]:
+        """With skips, and those that no longer stand."""
+        return [answer for answer in self.answers if isinstance(answer, Vote)]
+
+    @property
+    def withdrawn(self) -> dict[int, Withdrawal]:
+        return {withdrawal.annotation: withdrawal for withdrawal in self.withdrawals}
+
+    @property
+    def latest(self) -> dict[int, Answer]:
+        """The last version of each annotation that still exists."""
+        gone, ordered = self.withdrawn, sorted(self.answers, key=lambda answer: answer.at)
+        return {answer.annotation: answer for answer in ordered if answer.annotation not in gone}
+
+    @property
+    def positions(self) -> Positions:
+        return tuple(sorted((vote.reviewer, vote.choice) for vote in self.standing))
+
+    @property
+    def is_disputed(self) -> bool:
+        """Include and Maybe agree. A lost vote agrees with none."""
+        choices = {vote.choice for vote in self.standing}
+        return None in choices or (len(choices) > 1 and choices != {Choice.INCLUDE, Choice.MAYBE})
+
+    @property
+    def deciding(self) -> tuple[Answer, ...]:
+        return (self.settlement,) if self.settlement else self.standing
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Those of the settlement if it gives any, and else of the votes that it upholds."""
+        settlement = self.settlement
+        given: list[Answer] = list(self.deciding)
+        if settlement and settlement.between and not settlement.reasons:
+            given = [vote for vote in self.standing if vote.choice is settlement.choice]
+        return tuple(dict.fromkeys(reason for answer in given for reason in answer.reasons))
+
+    @property
+    def kept_notes(self) -> list[tuple[str, str]]:
+        """Each with its writer. One that came with no vote stands until they write another."""
+        given = [*self.standing, *filter(None, [self.settlement])]
+        notes = [(answer.reviewer, answer.note) for answer in given if answer.note]
+        written = [(a.at, a.reviewer, a.note, a.is_skip) for a in self.answers if a.note]
+        written += [(note.at, note.reviewer, note.text, True) for note in self.notes]
+        last = {who: (text, is_loose) for _, who, text, is_loose in sorted(written)}
+        notes += [(who, text) for who, (text, is_loose) in last.items() if is_loose]
+        return list(dict.fromkeys(notes))
+
+    @property
+    def skipped_by(self) -> list[str]:
+        """Those who skipped it and have not voted since."""
+        voted = {vote.reviewer for vote in self.standing}
+        skips = (answer for answer in self.answers if answer.is_skip)
+        return sorted({skip.reviewer for skip in skips} - voted)
+
+    @property
+    def bare_skips(self) -> dict[int, Vote]:
+        """The annotations that are marked as skips and hold nobody's vote."""
+        voted_in = {vote.annotation for vote in self.standing}
+        return {
+            annotation: last
+            for annotation, last in self.latest.items()
+            if isinstance(last, Vote) and last.is_skip and last.cancelled
+            if annotation not in voted_in
+        }
+
+    @property
+    def first_reading(self) -> Vote | None:
+        """The vote or skip that places the record in the order of screening."""
+        gone = self.withdrawn
+        kept = (
+            vote
+            for vote in self.votes
+            if (vote.route is not Route.UNKNOWN if vote.is_skip else vote.annotation not in gone)
+        )
+        return min(kept, key=lambda vote: vote.began, default=None)
+
+    @property
+    def route(self) -> Route | None:
+        first = self.first_reading
+        return first.route if first else None
+
+    @property
+    def reached_at(self) -> datetime | None:
+        """A record that was put off keeps the place at which the queue first served it."""
+        first = self.first_reading
+        return min(first.began, self.postponed_at or first.began) if first else None
+
+    def first_vote_of(self, reviewer: str) -> Vote | None:
+        cast = (v for v in self.votes if v.reviewer == reviewer and not v.is_skip)
+        return min(cast, key=lambda vote: (vote.is_lost, vote.at), default=None)
+
+    def with_entry(self, entry: TaskEntry) -> "Trail":
+        match entry:
+            case Answer() if entry in self.answers:
+                return self  # Two rounds overlapped.
+            case Vote():
+                return replace(self, answers=(*self.answers, entry), serving=None)._recounted(self)
+            case Settlement():
+                applies = entry.between is None or (
+                    entry.between == self.positions and self.is_disputed
+                )
+                in_force = entry if applies else self.settlement
+                return replace(self, answers=(*self.answers, entry), settlement=in_force)
+            case Withdrawal():
+                return replace(self, withdrawals=(*self.withdrawals, entry))._recounted(self)
+            case Serving():
+                return replace(self, serving=entry)
+            case Note():
+                return replace(self, notes=(*self.notes, entry))
+            case Draft() | DraftClosed():
+                return self._with_draft(entry)
+        return self
+
+    def with_meanings(self, meanings: Mapping[str, Choice | None]) -> "Trail":
+        """A vote is what its reviewer clicked, so it follows a corrected meaning."""
+
+        def reread(answer: Answer) -> Answer:
+            if isinstance(answer, Vote) and answer.wording and meanings.keys() >= {*answer.wording}:
+                return replace(answer, choice=meaning_of(answer.wording, meanings))
+            return answer
+
+        answers = tuple(map(reread, self.answers))
+        return self if answers == self.answers else replace(self, answers=answers)._recounted(self)
+
+    def with_name(self, alias: str, name: str) -> "Trail":
+        def renamed(answer: Answer) -> Answer:
+            fields = [f for f in ("reviewer", "owner") if getattr(answer, f, None) == alias]
+            return replace(answer, **dict.fromkeys(fields, name))
+
+        return replace(self, answers=tuple(map(renamed, self.answers)))._recounted(self)
+
+    def _with_draft(self, entry: Draft | DraftClosed) -> "Trail":
+        others = tuple(draft for draft in self.drafts if draft.draft != entry.draft)
+        if isinstance(entry, DraftClosed):
+            return replace(self, drafts=others)
+        postponed_at = self.postponed_at or (entry.began if entry.postponed else None)
+        return replace(self, drafts=(*others, entry), postponed_at=postponed_at)
+
+    def _recounted(self, before: "Trail") -> "Trail":
+        gone = self.withdrawn
+        versions = {(v.annotation, v.reviewer): v for v in self.votes if v.annotation not in gone}
+        cast = [v for v in versions.values() if v.is_lost or v.choice not in (None, Choice.SKIP)]
+        by_reviewer = {vote.reviewer: vote for vote in sorted(cast, key=lambda vote: vote.at)}
+        standing = tuple(sorted(by_reviewer.values(), key=lambda vote: vote.at))
+        trail = replace(self, standing=standing)
+        return trail if trail._keeps_settlement(before) else replace(trail, settlement=None)
+
+    def _keeps_settlement(self, before: "Trail") -> bool:
+        """It lapses with the disagreement, or when a later vote contradicts it."""
+        settlement = self.settlement
+        if settlement is None or settlement.annotation in self.withdrawn:
+            return False
+        if settlement.between is not None and not self.is_disputed:
+            return False
+        new = set(self.positions) - set(before.positions)
+        return all(choice is settlement.choice for _, choice in new)
+
+
+def meaning_of(wording: tuple[str, ...], meanings: Mapping[str, Choice | None]) -> Choice | None:
+    """Both Include and Exclude, where an interface allows that, must not lose the study."""
+    chosen = {meanings.get(value) for value in wording}
+    if None in chosen:
+        return None
+    return Choice.MAYBE if len(chosen) > 1 else next(iter(chosen), None)
+
+
+NO_TRAIL = Trail()

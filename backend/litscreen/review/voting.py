@@ -1,0 +1,176 @@
+"""Which entries a saved version of an annotation gives, beside what the log has of it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from litscreen.records.record import Choice
+from litscreen.review.history import History
+from litscreen.review.log import Answer, Note, Route, Settlement, TaskEntry, Vote
+
+NO_SUGGESTION = "no suggestion"
+"""The mode of a vote whose project shows suggestions, though this record came without one."""
+SAME_MOMENT = timedelta(milliseconds=20)
+"""An annotation's two times are taken one after the other when it is made."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """An annotation as it was saved once."""
+
+    annotation: int
+    owner: str
+    editor: str
+    created_at: datetime
+    updated_at: datetime
+    wording: tuple[str, ...] = ()
+    choice: Choice | None = None
+    reasons: tuple[str, ...] = ()
+    note: str = ""
+    cancelled: bool = False
+    imported: Choice | None = None
+    """The decision that litscreen had put into it from a file."""
+    final: bool = False
+    """It has the tick that settled a conflict in store format 0001."""
+    preselected: bool = False
+    from_prediction: int | None = None
+
+    @property
+    def is_edited(self) -> bool:
+        return self.updated_at - self.created_at > SAME_MOMENT
+
+    @property
+    def author(self) -> str:
+        """An annotation that came in with its task is its owner's, whoever imported it."""
+        return self.editor if self.is_edited else self.owner
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What is known of a version's moment, apart from the log."""
+
+    was_watched: bool
+    """litscreen was ordering the queue, under this log."""
+    late: bool = False
+    probability: float | None = None
+    rank_row: int | None = None
+
+
+def entries_for(
+    history: History, task: int, version: Version, known: Circumstances
+) -> list[TaskEntry]:
+    trail = history.trail(task)
+    last = trail.latest.get(version.annotation)
+    if version.annotation in trail.withdrawn:
+        return []
+    if last is None and version.imported and version.imported is version.choice:
+        is_new = version.note and all(note.text != version.note for note in trail.notes)
+        note = Note(at=version.updated_at, task=task, reviewer=version.editor, text=version.note)
+        return [note] if is_new else []
+    if last and version.updated_at < last.at:
+        # A webhook that comes late may still tell what was overwritten.
+        lost = any(v.is_lost and v.annotation == version.annotation for v in trail.standing)
+        return (
+            [_vote(history, task, version, None, known)] if lost and not version.is_edited else []
+        )
+    vote = _vote(history, task, version, last, known)
+    if last and not _differs(vote, last):
+        return []
+    if version.final and vote.choice not in (None, Choice.SKIP) and trail.is_disputed:
+        answer = {name: getattr(vote, name) for name in Answer.__struct_fields__}
+        return [Settlement(**answer, between=trail.positions)]
+    if last is None and vote.owner and not version.imported:
+        return [_overwritten(vote, version), vote]
+    return [vote]
+
+
+def _vote(
+    history: History, task: int, version: Version, last: Answer | None, known: Circumstances
+) -> Vote:
+    reviewer, before = version.author, last if isinstance(last, Vote) else None
+    # A skip keeps whatever was selected. Going back to choose leaves it marked as a skip.
+    is_skip = not version.wording or (version.cancelled and not (before and before.cancelled))
+    choice = Choice.SKIP if is_skip else version.choice
+    left_by_others = ""
+    if last:
+        left_by_others = before.others_note if before else ""
+        left_by_others = last.note if last.note and last.reviewer != reviewer else left_by_others
+    is_own = reviewer == version.owner
+    vote = Vote(
+        at=version.updated_at,
+        task=task,
+        annotation=version.annotation,
+        reviewer=reviewer,
+        choice=choice,
+        wording=() if is_skip else version.wording,
+        reasons=version.reasons if choice in (Choice.EXCLUDE, None) else (),
+        note="" if version.note == left_by_others else version.note,
+        others_note=left_by_others if version.note == left_by_others else "",
+        began=version.created_at if is_own and not version.imported else version.updated_at,
+        owner="" if is_own else version.owner,
+        cancelled=version.cancelled,
+        route=_route(history, task, known) if is_own else Route.OUTSIDE,
+        accepted_preselection=version.preselected,
+        probability=known.probability,
+        late=known.late,
+    )
+    return _as_served(history, vote, version, known)
+
+
+def _route(history: History, task: int, known: Circumstances) -> Route:
+    if route := history.trail(task).route:
+        return route
+    if not known.was_watched:
+        return Route.UNKNOWN
+    if route := history.asked_first.get(task):
+        return route
+    if task in history.offered:
+        return Route.RANKING
+    return Route.UNKNOWN if known.late else Route.OUTSIDE
+
+
+def _as_served(history: History, vote: Vote, version: Version, known: Circumstances) -> Vote:
+    """With what its reviewer was shown, as far as the log knows."""
+    trail = history.trail(vote.task)
+    own = [v for v in trail.votes if (v.annotation, v.reviewer) == (vote.annotation, vote.reviewer)]
+    if own:
+        return replace(vote, mode=own[-1].mode, shown=own[-1].shown, model=own[-1].model)
+    if vote.owner:
+        return vote
+    if serving := trail.serving:
+        return replace(vote, mode=serving.mode, shown=serving.shown, model=serving.model)
+    if version.from_prediction not in (None, known.rank_row):
+        # Label Studio asks once for each model, so two reviewers can share one suggestion.
+        shared = next((v for v in reversed(trail.votes) if v.shown), vote)
+        return replace(vote, mode=shared.mode, shown=shared.shown, model=shared.model)
+    if not known.was_watched:
+        return vote
+    if vote.route.is_blind or history.mode_at(vote.began) == "blind":
+        model = history.offered.get(vote.task, "") if vote.route is Route.RANKING else ""
+        return replace(vote, mode="blind", model=model)
+    return vote if any(v.shown for v in trail.votes) else replace(vote, mode=NO_SUGGESTION)
+
+
+def _differs(vote: Vote, last: Answer) -> bool:
+    """Label Studio also saves an annotation when someone stars it, which is no vote."""
+    wording = last.wording if isinstance(last, Vote) else ()
+    if vote.at == last.at:
+        # Votes of store format 0001 have no wording, and may have been misread.
+        return not (wording or last.is_skip) and vote.choice not in (None, Choice.SKIP, last.choice)
+    note = last.note or (last.others_note if isinstance(last, Vote) else "")
+    same_choice = vote.wording == wording if wording else vote.choice is last.choice
+    return not same_choice or (vote.reasons, vote.note or vote.others_note) != (last.reasons, note)
+
+
+def _overwritten(edit: Vote, version: Version) -> Vote:
+    """The owner's own vote, of which only its time is left."""
+    return Vote(
+        at=version.created_at,
+        began=version.created_at,
+        task=edit.task,
+        annotation=edit.annotation,
+        reviewer=version.owner,
+        choice=None,
+        late=True,
+    )

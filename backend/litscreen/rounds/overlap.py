@@ -1,0 +1,39 @@
+"""Label Studio counts annotations, and the log counts people's votes. Make the first follow."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from litscreen.engine import Engine
+from litscreen.labelstudio.client import Json, unless_deleted
+from litscreen.review.decisions import current_decision
+from litscreen.review.history import History
+from litscreen.store.tasks import update_tasks
+
+
+def fit_overlaps(engine: Engine, key: str, history: History, rows: Iterable[Any]) -> None:
+    """A task is to be served for just as long as it needs a vote."""
+    reviewers = history.settings.reviewers
+    for row in rows:
+        is_touched = row.annotation_count or row.is_labeled or row.overlap < reviewers
+        if is_touched and (changes := _changes(history, row, reviewers)):
+            set_overlap(engine, key, row.id, changes)
+
+
+def set_overlap(engine: Engine, key: str, task: int, changes: Json) -> None:
+    with unless_deleted():
+        engine.label_studio.patch(f"/api/tasks/{task}/", changes)
+        update_tasks(engine.store, key, {task: changes})
+
+
+def _changes(history: History, row: Any, reviewers: int) -> Json | None:
+    trail = history.trail(row.id)
+    imported = row.imported if row.annotation_count else None
+    if not current_decision(trail, reviewers, imported).needs_a_vote:
+        if row.is_labeled and row.overlap <= reviewers:
+            return None
+        return {"overlap": max(min(row.finished_by, reviewers), 1), "is_labeled": True}
+    in_doubt = sum(last.choice is None for last in trail.latest.values())
+    overlap = row.finished_by + reviewers - len(trail.standing) - in_doubt
+    if in_doubt or (row.overlap >= overlap and not row.is_labeled):
+        return None
+    return {"overlap": max(overlap, row.overlap), "is_labeled": False}

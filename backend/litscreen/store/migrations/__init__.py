@@ -1,0 +1,1 @@
+"""Alembic's environment and the steps from one store format to the next."""

@@ -1,0 +1,36 @@
+"""Who is signed in. A cookie alone cannot be taken back, so signing out removes a row here."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import delete, or_
+
+from litscreen.store.database import Store
+from litscreen.store.tables import SignIn, now
+
+LIFETIME = timedelta(hours=12)
+
+
+def start_session(store: Store) -> str:
+    """Returns the name for the cookie. The store keeps only its digest."""
+    name = secrets.token_hex(20)
+    with store.transaction() as session:
+        session.add(SignIn(digest=_digest(name), ends_at=now() + LIFETIME))
+    return name
+
+
+def is_signed_in(store: Store, name: str) -> bool:
+    with store.transaction() as session:
+        row = session.get(SignIn, _digest(name))
+    return row is not None and row.ends_at > now()
+
+
+def end_session(store: Store, name: str) -> None:
+    with store.transaction() as session:
+        over = or_(SignIn.digest == _digest(name), SignIn.ends_at < now())
+        session.execute(delete(SignIn).where(over))
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()
