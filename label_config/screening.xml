@@ -13,6 +13,11 @@
     .verdict { flex: 1 1 230px; position: sticky; top: 0; }
     .verdict h4 { margin: 8px 0 4px !important; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
     .criteria .lsf-richtext__container { margin-bottom: 6px; font-size: 14px; line-height: 1.45; }
+    /* Label Studio would drop a note that was only typed, so it cannot be left until it is added. */
+    body:has(.note form input:not(:placeholder-shown)) :is([data-testid=prev-task], [data-testid=next-task], [aria-label=skip-task]) { pointer-events: none; opacity: 0.3; }
+    .note [data-testid=textarea-counts] { display: none; }
+    .note form:has(input:placeholder-shown) [data-testid=textarea-submit-section] { display: none; }
+    .note [data-testid=textarea-submit-section]::before { content: "Not saved yet. Press Enter or"; font-size: 13px; color: #b3261e; }
     /* The tab of a task opened from the table would show its place in the queue as a percentage. */
     .lsf-annotation-button__info span[title^=Prediction] { display: none; }
   </Style>
@@ -58,7 +63,7 @@
         </Choices>
       </View>
       <View className="note">
-        <TextArea name="note" toName="abstract" placeholder="Note (optional)" rows="1" editable="true" maxSubmissions="1"/>
+        <TextArea name="note" toName="abstract" placeholder="Note (optional)" showSubmitButton="true" rows="1" editable="true" maxSubmissions="1"/>
       </View>
       <View className="criteria">
         <Header value="Criteria" size="5"/>

@@ -19,8 +19,9 @@ from litscreen.store.projects import project_by_id, project_id_of
 from screeners.interface import Question
 from tests.support.waiting import wait_until
 
-WITH_ABSTRACTS = [record for record in sample_review(200).records if record.abstract]
-IS_INCLUDE = {r.title: sample_review(200).labels[r.id] for r in WITH_ABSTRACTS}
+SAMPLE = sample_review(200)
+WITH_ABSTRACTS = [record for record in SAMPLE.records if record.abstract]
+IS_INCLUDE = {r.title: SAMPLE.labels[r.id] for r in WITH_ABSTRACTS}
 
 
 def conflicts_project(engine, project):

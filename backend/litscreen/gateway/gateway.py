@@ -22,10 +22,11 @@ from litscreen.labelstudio.predictions import (
     prediction,
 )
 from litscreen.labelstudio.tasks import record_of
+from litscreen.labelstudio.wiring import REVIEWERS
 from litscreen.review.log import Serving
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.voting import NO_SUGGESTION
-from litscreen.rounds.intake.protocol import REVIEWERS, take_protocol
+from litscreen.rounds.intake.protocol import take_protocol
 from litscreen.store import projects
 from litscreen.store.database import batches
 from litscreen.store.rankings import model_versions

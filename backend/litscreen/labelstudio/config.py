@@ -54,6 +54,20 @@ def with_pico_labels(label_config: str, abstract_tag: str = "abstract") -> str:
     return serialize(root)
 
 
+def with_current_layout(label_config: str) -> str:
+    """litscreen's own interface, as store format 0001 had it, gets the styles that it lacks."""
+    root = parse_config(label_config)
+    note, style = named_tags(root).get("note"), root.find("Style")
+    is_ours = view_of(root, "screening") is not None
+    if not is_ours or note is None or style is None or "showSubmitButton" in note.attrib:
+        return label_config
+    note.set("showSubmitButton", "true")
+    rules = (parse_config(shipped_config("screening")).findtext("Style") or "").splitlines()
+    had = style.text or ""
+    style.text = had.rstrip() + "".join(f"\n{rule}" for rule in rules if rule not in had) + "\n  "
+    return serialize(root)
+
+
 def without_final_box(label_config: str, decision_tag: str, is_in_use: bool = False) -> str:
     """Projects of store format 0001 have a box "Final decision".
 

@@ -15,6 +15,7 @@ from litscreen.labelstudio.annotations import ANNOTATION_FIELDS, read_version
 from litscreen.labelstudio.client import Json, LabelStudio, project_key
 from litscreen.labelstudio.config import shipped_config
 from litscreen.labelstudio.interface import Interface, read_interface
+from litscreen.labelstudio.question import NO_CRITERIA
 from litscreen.labelstudio.tasks import task_data
 from litscreen.records.record import Record
 from litscreen.review.log import Positions, Protocol, Vote
@@ -63,7 +64,7 @@ def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Jso
     data = {
         **task_data(record, _interface()),
         "question": question.text if question else "",
-        "criteria": question.criteria if question else "",
+        "criteria": (question and question.criteria) or NO_CRITERIA,
         "votes": "\n\n".join(_vote_text(vote, trail) for vote in trail.standing),
         "reasons": [
             {"value": reason, **({"hotkey": str(number)} if number < 10 else {})}

@@ -17,16 +17,18 @@ RANKS_QUEUE = "rank_queue"
 """In a backend's extra parameters: `connect` or `create` made it."""
 BACKED_UP = ("mode", "stopping_rule", "recall", "confidence")
 """Settings that are copied to the extra parameters, to outlive the store."""
+SHOWS, REVIEWERS = "show_collab_predictions", "maximum_annotations"
+"""The project settings that are part of the protocol."""
 _STATUS_LINK = re.compile(r'<p><a href="[^"]*/status/\d+/\w+"[^>]*>[^<]*</a></p>')
 
 
 def right_settings(settings: ProjectSettings) -> Json:
     return {
         "sampling": "Uncertainty sampling",
-        "show_collab_predictions": settings.mode != "blind",
+        SHOWS: settings.mode != "blind",
         "evaluate_predictions_automatically": False,
         "model_version": RANK_VERSION,
-        "maximum_annotations": settings.reviewers,
+        REVIEWERS: settings.reviewers,
     }
 
 
@@ -36,8 +38,15 @@ def wrong_settings(project: Json, settings: ProjectSettings) -> Json:
     return {name: value for name, value in right.items() if project[name] != value}
 
 
-def repair_settings(client: LabelStudio, project: Json, settings: ProjectSettings) -> None:
-    if wrong := wrong_settings(project, settings):
+def repair_settings(
+    client: LabelStudio, project: Json, settings: ProjectSettings, seen: Json
+) -> None:
+    """A setting that is no longer as `seen` has just been edited, and is the log's to take in."""
+    wrong = wrong_settings(project, settings)
+    for name in (SHOWS, REVIEWERS):
+        if project[name] != seen.get(name, project[name]):
+            wrong.pop(name, None)
+    if wrong:
         # Hiding predictions blanks the model version unless both are sent together.
         client.patch(f"/api/projects/{project['id']}/", {**wrong, "model_version": RANK_VERSION})
 
@@ -67,12 +76,11 @@ def wire(
     client: LabelStudio,
     credentials: Credentials,
     project_id: int,
-    settings: ProjectSettings,
     params: dict[str, Any],
     backend: Json | None,
     keep_address: bool,
 ) -> None:
-    """Add or correct the backend, its webhook, the settings and the link to the status page."""
+    """Add or correct the backend and its webhook."""
     url = credentials.backend_url(project_id)
     if keep_address and backend and credentials.protocol_token(project_id) in backend["url"]:
         url = backend["url"].rstrip("/")
@@ -89,11 +97,6 @@ def wire(
             path = f"/api/ml/{backend['id']}"
             _save_backend(client, "PATCH", path, {**wanted, "project": project_id})
         wire_webhook(client, project_id, f"{url}/webhook", [credentials.config.url, backend["url"]])
-    project = client.project(project_id)
-    repair_settings(client, project, settings)
-    is_linked = credentials.status_token(project_id) in str(project["expert_instruction"])
-    if not (keep_address and is_linked):
-        _link_status_page(client, project, credentials.status_url(project_id))
 
 
 def _add_backend(client: LabelStudio, credentials: Credentials, backend: Json) -> None:
@@ -164,9 +167,13 @@ def wire_webhook(client: LabelStudio, project_id: int, url: str, former_urls: li
         client.delete(f"/api/webhooks/{surplus['id']}/")
 
 
-def _link_status_page(client: LabelStudio, project: Json, url: str) -> None:
-    instructions = project["expert_instruction"] or ""
-    if escape(url) not in instructions:
+def link_status_page(
+    client: LabelStudio, credentials: Credentials, project: Json, keep_address: bool
+) -> None:
+    instructions, url = project["expert_instruction"] or "", credentials.status_url(project["id"])
+    if (
+        credentials.status_token(project["id"]) if keep_address else escape(url)
+    ) not in instructions:
         link = (
             f'<p><a href="{escape(url)}" target="_blank" rel="noreferrer">'
             "See how far the review is, and whether you may stop</a></p>"

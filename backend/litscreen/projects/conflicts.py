@@ -17,14 +17,17 @@ REREAD_SECONDS = 20.0
 _served: dict[str, tuple[float, dict[int, Positions]]] = {}
 
 
-def serve_conflicts(engine: Engine, project: Project, history: History) -> None:
+def serve_conflicts(
+    engine: Engine, project: Project, history: History, reread: bool = False
+) -> None:
     disputes = {
         task: trail.positions
         for task, trail in history.trails.items()
         if trail.is_disputed and not trail.settlement
     }
     at, before = _served.get(project.key, (0.0, None))
-    if disputes == before and (not disputes or time.monotonic() - at < REREAD_SECONDS):
+    is_due = reread or time.monotonic() - at > REREAD_SECONDS
+    if disputes == before and not (disputes and is_due):
         return
     client = engine.label_studio
     remote = client.find_project(project.conflicts_key) if project.conflicts_key else None

@@ -8,10 +8,10 @@ from litscreen.labelstudio.annotations import is_imported
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface
 from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
+from litscreen.projects.matching import place_records, sighting_of
 from litscreen.projects.state import find_project
-from litscreen.records.duplicates import DoubtfulPair, doubtful_between, match_existing, merge
-from litscreen.records.record import FileKind, Record, Source
-from litscreen.review.history import Sighting, file_key
+from litscreen.records.duplicates import DoubtfulPair, doubtful_between, merge
+from litscreen.records.record import FileKind, Record
 from litscreen.rounds.round import catch_up, run_round_now
 from litscreen.rounds.state import interface_of
 from litscreen.store.database import batches
@@ -57,14 +57,10 @@ def import_records(
 ) -> Import:
     """`existing` must be what Label Studio holds now. An interrupted import can be run again."""
     interface, history = interface_of(project), load_history(engine.store, project.key)
-    records = _once_each(records)
-    matches = _match(existing, records)
-    records = _without_earlier_files(existing, records, matches)
-    new = _with_free_ids(
-        [r for r, match in zip(records, matches, strict=True) if match is None], existing
-    )
+    placed = place_records(history, existing, records)
+    new = _with_free_ids([record for record, task in placed if task is None], existing)
     merged: dict[int, Record] = {}
-    for record, task in zip(records, matches, strict=True):
+    for record, task in placed:
         if task is not None:
             has_votes = bool(history.trail(task).standing)
             merged[task] = _absorb(merged.get(task, existing[task]), record, has_votes)
@@ -82,55 +78,7 @@ def import_records(
         _update_task(engine, project, interface, task, existing[task], record, has_votes)
     report(total, total)
     doubtful = doubtful_between(list(existing.values()), new) if existing and new else []
-    return Import(len(new), len(records) - len(new), doubtful)
-
-
-def _sighting(source: Source) -> Sighting:
-    return file_key(source.file, source.digest), source.position
-
-
-def _once_each(records: Sequence[Record]) -> list[Record]:
-    """A file that was given twice has copies that say too little to have been merged."""
-    seen: set[Sighting] = set()
-    kept = []
-    for record in records:
-        sightings = {_sighting(source) for source in record.sources if source.digest}
-        if not (sightings and sightings <= seen):
-            kept.append(record)
-        seen |= sightings
-    return kept
-
-
-def _match(existing: dict[int, Record], records: Sequence[Record]) -> list[int | None]:
-    """For each record, the task that has the same publication."""
-    became = {
-        _sighting(s): task for task, known in existing.items() for s in known.sources if s.digest
-    }
-    matches = [
-        next(filter(None, map(became.get, map(_sighting, r.sources))), None) for r in records
-    ]
-    unseen = [index for index, task in enumerate(matches) if task is None]
-    if existing and unseen:
-        task_ids = list(existing)
-        found = match_existing(list(existing.values()), [records[index] for index in unseen])
-        for index, place in zip(unseen, found, strict=True):
-            matches[index] = None if place is None else task_ids[place]
-    return matches
-
-
-def _without_earlier_files(
-    existing: dict[int, Record], records: Sequence[Record], matches: Sequence[int | None]
-) -> list[Record]:
-    """Store format 0001 kept no digest. A file is one of that time if it gives the same
-    publications, under the same name and at the same positions."""
-    fresh = {
-        source.digest
-        for record, task in zip(records, matches, strict=True)
-        for source in record.sources
-        if task is None
-        or _sighting(replace(source, digest="")) not in map(_sighting, existing[task].sources)
-    }
-    return [replace(r, sources=tuple(s for s in r.sources if s.digest in fresh)) for r in records]
+    return Import(len(new), len(placed) - len(new), doubtful)
 
 
 def _absorb(known: Record, record: Record, has_votes: bool) -> Record:
@@ -138,8 +86,8 @@ def _absorb(known: Record, record: Record, has_votes: bool) -> Record:
     if {source.kind for source in record.sources} == {FileKind.OWN_EXPORT}:
         # All that litscreen's own export can bring is a decision that this project lacks.
         return known if has_votes or known.imported else replace(known, imported=record.imported)
-    sightings = set(map(_sighting, known.sources))
-    sources = tuple(source for source in record.sources if _sighting(source) not in sightings)
+    sightings = set(map(sighting_of, known.sources))
+    sources = tuple(source for source in record.sources if sighting_of(source) not in sightings)
     if not sources and (known.imported or not record.imported):
         return known
     both = merge([known, replace(record, sources=sources)])

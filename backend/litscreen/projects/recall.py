@@ -24,6 +24,7 @@ PASSED_OVER_AFTER = 3
 """Label Studio serves half-screened records first. One that someone gets past this many times
 is being kept for another person."""
 A_PAUSE, A_BREAK = timedelta(seconds=10), timedelta(minutes=10)
+LARGEST_TEAM = 100
 ONLOOKERS = 2
 """People who may have opened a record without ever voting."""
 
@@ -79,7 +80,7 @@ def unblock(engine: Engine, project: Project, summary: Summary) -> bool:
     answers = [answer for trail in history.trails.values() for answer in trail.answers]
     quiet = now() - max((answer.at for answer in answers), default=now())
     people = len({answer.reviewer for answer in answers}) + ONLOOKERS
-    everyone = engine.label_studio.people_count()
+    everyone = engine.label_studio.people_count() if len(wanted) <= LARGEST_TEAM else people
     most = len(history.with_drafts) + (everyone if quiet > A_BREAK else min(people, everyone))
     if len(wanted) <= most:
         _widen(engine, project, history, wanted if quiet > A_PAUSE else wanted & begun)

@@ -27,7 +27,7 @@ def run_upkeep(engine: Engine, key: str, job: RunningJob) -> None:
         return
     if key not in _unweighed:
         remove_retired_tabs(engine, project.id)
-    serve_conflicts(engine, project, history)
+    serve_conflicts(engine, project, history, job.options.get("conflict_skipped", False))
     tell_of_stop(engine, project)
     recall_skips(engine, project, history)
     unblock_passed_over(engine, project, history)

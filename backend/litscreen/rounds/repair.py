@@ -3,7 +3,7 @@
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, LabelStudioError, project_key
-from litscreen.labelstudio.config import with_pico_labels, without_final_box
+from litscreen.labelstudio.config import with_current_layout, with_pico_labels, without_final_box
 from litscreen.labelstudio.question import with_question
 from litscreen.rounds.state import interface_of
 from litscreen.store.projects import ensure_project, update_project
@@ -25,12 +25,15 @@ def repair(
     """The caller has just taken the edits in Label Studio into the log."""
     client, settings = engine.label_studio, project.settings
     _repair_config(engine, project)
-    if settings.reviewers > project.seen_settings.get("maximum_annotations", settings.reviewers):
+    if settings.reviewers > project.seen_settings.get(wiring.REVIEWERS, settings.reviewers):
         # Label Studio would raise the overlap only of the tasks that have one above 1.
         for (task,) in select_tasks(engine.store, project.key, Task.id, where=Task.overlap > 1):
             client.patch(f"/api/tasks/{task}/", {"overlap": 1})
     params = _wanted_params(project)
-    wiring.wire(client, engine.credentials, project.id, settings, params, backend, keep_address)
+    wiring.wire(client, engine.credentials, project.id, params, backend, keep_address)
+    remote = client.project(project.id)
+    wiring.repair_settings(client, remote, settings, project.seen_settings)
+    wiring.link_status_page(client, engine.credentials, remote, keep_address)
     seen = wiring.right_settings(settings)
     update_project(engine.store, project, extra_params=params, seen_settings=seen)
 
@@ -68,7 +71,9 @@ def _repair_config(engine: Engine, project: Project) -> None:
 
 def _wanted_config(project: Project, box_is_in_use: bool = False) -> str:
     decision = interface_of(project).decision
-    config = without_final_box(project.label_config, decision.name, box_is_in_use)
+    config = without_final_box(
+        with_current_layout(project.label_config), decision.name, box_is_in_use
+    )
     if project.settings.pico_highlights:
         config = with_pico_labels(config, decision.to_name)
     return with_question(config, project.question) if project.question else config

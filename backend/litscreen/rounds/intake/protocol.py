@@ -14,6 +14,7 @@ from litscreen.labelstudio.interface import read_extra_params, read_interface
 from litscreen.labelstudio.meanings import answers_in
 from litscreen.labelstudio.predictions import default_mode
 from litscreen.labelstudio.question import Parts, Statement, parts_of, question_of, stated_in_params
+from litscreen.labelstudio.wiring import REVIEWERS, SHOWS
 from litscreen.review.log import Refusal
 from litscreen.review.settings import ProjectSettings
 from litscreen.store import Store
@@ -21,9 +22,6 @@ from litscreen.store.log import amend, append
 from litscreen.store.projects import update_project
 from litscreen.store.tables import Project, now
 from screeners.errors import ScreeningError
-
-SHOWS = "show_collab_predictions"
-REVIEWERS = "maximum_annotations"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from litscreen.labelstudio import conflicts
 from litscreen.labelstudio.client import unless_deleted
 from litscreen.review.log import LogEntry, Settlement, Withdrawal
 from litscreen.review.trail import Trail
+from litscreen.store.ledger import request_job
 from litscreen.store.log import append, load_history
 from litscreen.store.projects import project_id_of, update_project
 from litscreen.store.tables import Project, now
@@ -24,6 +25,8 @@ def take_settlements(engine: Engine, project: Project, since: datetime | None) -
     entries: list[LogEntry] = []
     with unless_deleted():
         for served in conflicts.read_served(client, project_id_of(project.conflicts_key), since):
+            if served.is_skipped and not served.answers:
+                request_job(store, project.key, "upkeep", {"conflict_skipped": True})
             if served.task in history.arrived:
                 entries += _entries(history.trail(served.task), served)
     append(store, project.key, sorted(entries, key=lambda entry: entry.at))
