@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from litscreen.records.citations import citation_parts
+from litscreen.records.columns import table_vocabulary
+from litscreen.records.pubmed_ids import implied_pmid, plain_pmid
 from litscreen.records.record import BIBLIOGRAPHIC
-from litscreen.records.vocabulary import Vocabulary, table_vocabulary
+from litscreen.records.vocabulary import Vocabulary, fold
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
@@ -32,7 +35,10 @@ class Assembled:
 class _Plan:
     known: dict[str, list[str]]
     """Our name -> the names present, best first."""
-    prefix: str
+    others: dict[str, str]
+    """The name under which each value is kept if it is not taken."""
+    sections: list[tuple[str, str]]
+    """The heading and the name of each part of an abstract."""
 
 
 @lru_cache(maxsize=4096)
@@ -42,12 +48,40 @@ def _plan(names: tuple[str, ...], vocabulary: Vocabulary | None) -> _Plan:
     meanings = [(meaning, name) for name in names if (meaning := vocabulary.meaning(name))]
     for (ours, _), name in sorted(meanings, key=lambda pair: pair[0][1]):
         known.setdefault(ours, []).append(name)
-    return _Plan(known, vocabulary.prefix)
+    present = {fold(name): name for name in names}
+    return _Plan(
+        known,
+        {name: vocabulary.stored_name(name) for name in names},
+        [(part, present[fold(part)]) for part in vocabulary.sections if fold(part) in present],
+    )
 
 
 def assemble(values: dict[str, Any], vocabulary: Vocabulary | None) -> Assembled:
     """Whatever is not taken for a known field stays in `fields`, so nothing is lost."""
     plan = _plan(tuple(values), vocabulary)
+    implied = implied_pmid(values)
+    sections = [(heading, as_text(values[name])) for heading, name in plan.sections]
+    taken = _take_known(plan, values)
+    texts = {name: taken.pop(name) for name in BIBLIOGRAPHIC if name in taken}
+    if last := as_text(taken.pop("last_page", "")):
+        texts["pages"] = _page_range(texts.get("pages", ""), last)
+    if citation := as_text(taken.pop("citation", "")):
+        texts = citation_parts(citation) | texts
+    if sections and "abstract" not in texts:
+        parts = (f"{h}: {text}" for h, text in sections if text and text != texts.get("title"))
+        texts["abstract"] = "\n".join(parts)
+    if implied:
+        taken.setdefault("pmid", implied)
+    own_id = taken.pop("id", None)
+    if own_id is None and _PMID.fullmatch(as_text(taken.get("pmid"))):
+        own_id = _as_id(taken["pmid"])
+    for name, value in values.items():
+        name = plan.others[name]
+        taken[f"original_{name}" if name in plan.known or name in taken else name] = value
+    return Assembled(own_id, texts, taken)
+
+
+def _take_known(plan: _Plan, values: dict[str, Any]) -> dict[str, Any]:
     taken: dict[str, Any] = {}
     for ours, names in plan.known.items():
         if ours in _GATHERED and len(names) > 1:
@@ -58,44 +92,60 @@ def assemble(values: dict[str, Any], vocabulary: Vocabulary | None) -> Assembled
                 del values[name]
             elif ours not in taken and (value := _take(ours, name, values)) != "":
                 taken[ours] = value
-    texts = {name: taken.pop(name) for name in BIBLIOGRAPHIC if name in taken}
-    if last := as_text(taken.pop("last_page", "")):
-        first = texts.get("pages", "")
-        texts["pages"] = first if first.endswith(f"-{last}") else f"{first}-{last}".lstrip("-")
-    own_id = taken.pop("id", None)
-    if own_id is None and _PMID.fullmatch(as_text(taken.get("pmid"))):
-        own_id = _as_id(taken["pmid"])
-    for name, value in values.items():
-        name = plan.prefix + name
-        taken[f"original_{name}" if name in plan.known or name in taken else name] = value
-    return Assembled(own_id, texts, taken)
+    return taken
+
+
+def _page_range(first: str, last: str) -> str:
+    if first.endswith(f"-{last}"):
+        return first
+    return last if not first or last.startswith(f"{first}-") else f"{first}-{last}"
 
 
 def _take(ours: str, name: str, values: dict[str, Any]) -> Any:
     """The value for our field. The original stays behind if it says more than that."""
     if ours == "id":
         return _as_id(values.pop(name))
+    if ours == "citation":
+        return values[name]
+    if ours == "pmid":
+        return plain_pmid(values.pop(name))
     if ours not in BIBLIOGRAPHIC:
         return values.pop(name)
     if ours == "year":
-        text = as_text(values[name])
-        year = match[0] if (match := _YEAR.search(text)) else ""
-        if text.removesuffix(".0").rstrip("/") == year:
-            del values[name]
-        return year
+        return _take_year(name, values)
     if ours == "doi":
-        texts = as_list(values[name])
-        doi = next((match[0] for text in texts if (match := _DOI.search(text))), "")
-        if doi and all(text.removesuffix(" [doi]").endswith(doi) for text in texts):
-            del values[name]
-        return doi
+        return _take_doi(name, values)
     if ours == "journal" and _DATABASE.fullmatch(as_text(values[name])):
         # A column called Source may name the journal or the database.
         return ""
     value = values.pop(name)
     if isinstance(value, list) and ours in ("title", "abstract"):
         return " ".join(dict.fromkeys(as_list(value)))
-    return as_text(value)
+    return _one_list_of_names(as_text(value)) if ours == "authors" else as_text(value)
+
+
+def _take_year(name: str, values: dict[str, Any]) -> str:
+    text = as_text(values[name])
+    year = match[0] if (match := _YEAR.search(text)) else ""
+    if text.removesuffix(".0").rstrip("/") == year:
+        del values[name]
+    return year
+
+
+def _take_doi(name: str, values: dict[str, Any]) -> str:
+    texts = as_list(values[name])
+    doi = next((match[0] for text in texts if (match := _DOI.search(text))), "")
+    if doi and all(text.removesuffix(" [doi]").endswith(doi) for text in texts):
+        del values[name]
+    return doi
+
+
+def _one_list_of_names(authors: str) -> str:
+    """Ovid and Abstrackr put each name on a line, and OpenAlex puts bars between them."""
+    if ";" in authors or not ("\n" in authors or "|" in authors):
+        return authors
+    names = (name.strip().removeprefix("and ") for name in authors.replace("|", "\n").split("\n"))
+    return "; ".join(filter(None, names))
 
 
 def _as_id(value: Any) -> str | int:

@@ -42,7 +42,8 @@ _WORDS: dict[Choice, str] = {
     Choice.DUPLICATE: "duplicate",
 }
 _CHOICES = {word: choice for choice, words in _WORDS.items() for word in words.split()}
-_UNDECIDED = {"", "-1", "-1.0", "na", "nan", "unread", "conflict", "awaiting second reviewer"}
+_UNDECIDED = ("", "-1", "-1.0", "na", "nan", "unread", "conflict", "awaiting second reviewer")
+CHOICES: dict[str, Choice | None] = {**_CHOICES, **dict.fromkeys(_UNDECIDED)}
 
 _MARKER = re.compile(
     r"(?P<field>(?:litscreen|asreview)_\w+): "
@@ -56,17 +57,9 @@ _PARAGRAPH = re.compile(r"</?(?:p|div)\b[^<>]*>")
 _MAY_HOLD_DECISION = re.compile("notes$|keywords$|RN$|litscreen|asreview|included$", re.IGNORECASE)
 
 
-def take_decision(
-    fields: dict[str, Any], place: str, label_column: str | None = None
-) -> ImportedDecision | None:
-    """Remove the decision from `fields` and return it. A column that the user names comes first."""
-    decision = None
-    if any(map(_MAY_HOLD_DECISION.match, fields)):
-        decision = _take_exported(fields, place)
-    if label_column is not None and label_column in fields:
-        choice = _choice(fields[label_column], label_column, place)
-        return ImportedDecision(choice, NAMED_COLUMN + label_column) if choice else decision
-    return decision
+def take_decision(fields: dict[str, Any], place: str) -> ImportedDecision | None:
+    """Remove the decision from `fields` and return it."""
+    return _take_exported(fields, place) if any(map(_MAY_HOLD_DECISION.match, fields)) else None
 
 
 def settle(decisions: Sequence[ImportedDecision]) -> ImportedDecision | None:
@@ -107,15 +100,17 @@ def decision_columns(decision: ImportedDecision) -> dict[str, Any]:
     }
 
 
-def _choice(value: Any, column: str, place: str) -> Choice | None:
+def choice_in(
+    value: Any, column: str, place: str, choices: dict[str, Choice | None] = CHOICES
+) -> Choice | None:
     word = as_text(value).strip().casefold()
-    if word not in _CHOICES and word not in _UNDECIDED:
+    if word not in choices:
         raise FormatError(
             f"{word[:40]!r} in the column {column} is not a decision. "
             "Use 1 or include, 0 or exclude, maybe, or leave it empty.",
             place,
         )
-    return _CHOICES.get(word)
+    return choices[word]
 
 
 def _take_exported(fields: dict[str, Any], place: str) -> ImportedDecision | None:
@@ -152,7 +147,7 @@ def _take_exported(fields: dict[str, Any], place: str) -> ImportedDecision | Non
 
 
 def _ours(marks: dict[str, Any], place: str) -> ImportedDecision | None:
-    if (choice := _choice(marks.get(DECISION), DECISION, place)) is None:
+    if (choice := choice_in(marks.get(DECISION), DECISION, place)) is None:
         return None
     reasons = marks.get(REASONS)
     return ImportedDecision(
@@ -164,11 +159,11 @@ def _ours(marks: dict[str, Any], place: str) -> ImportedDecision | None:
 
 
 def _asreview(fields: dict[str, Any], marks: dict[str, Any], place: str) -> ImportedDecision | None:
-    choice = _choice(marks.get(ASREVIEW_LABEL), ASREVIEW_LABEL, place)
+    choice = choice_in(marks.get(ASREVIEW_LABEL), ASREVIEW_LABEL, place)
     for name in [name for name in fields if fold(name) == "included"]:
         # ASReview 1 wrote its decisions here. Any other value makes it someone's own column.
         if as_text(fields[name]) in ("0", "1", "0.0", "1.0"):
-            included = _choice(fields.pop(name), name, place)
+            included = choice_in(fields.pop(name), name, place)
             choice = choice or included
     if choice not in LABELS:
         return None

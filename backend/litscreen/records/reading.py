@@ -1,19 +1,20 @@
 """Read any mix of export files into records, and say what was in each."""
 
-import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from litscreen.records.assembly import assemble
+from litscreen.records.assembly import Assembled, assemble
 from litscreen.records.bulk import collector_paused
-from litscreen.records.formats import parse_file
-from litscreen.records.formats.raw import FormatError, Notice, storable
+from litscreen.records.formats import Parsed, parse_file
+from litscreen.records.formats.packing import File, files_in
+from litscreen.records.formats.raw import FormatError, NoExportError, Notice, storable
 from litscreen.records.imported import EARLIER_SOURCES, EARLIER_VOTES, take_decision
+from litscreen.records.label_column import named_column, tools_column
 from litscreen.records.limits import MAX_RECORDS_PER_FILE
 from litscreen.records.record import Choice, FileKind, Record, Source
-from litscreen.records.vocabulary import fold
 from litscreen.text import count
 from screeners.errors import ScreeningError
 
@@ -74,11 +75,13 @@ class Reading:
 def read_files(paths: Iterable[str | os.PathLike[str]], label_column: str | None = None) -> Reading:
     """Every record of every file, in file order, with ids that are unique across the files.
 
-    A column counts as decisions if `label_column` names it, or if ASReview, Rayyan or litscreen
-    wrote it. Raises ScreeningError, naming the file, place and cause, if any file cannot be read.
+    Each export in a ZIP archive counts as a file. A column counts as decisions if `label_column`
+    names it, or if a screening tool wrote it. Raises ScreeningError, naming the file, place and
+    cause, if any file cannot be read.
     """
     files = [Path(path) for path in paths]
-    read = [_read_file(p, name, label_column) for p, name in zip(files, _names(files), strict=True)]
+    named = zip(files, _names(files), strict=True)
+    read = [file for path, name in named for file in _read_path(path, name, label_column)]
     if label_column is not None and not any(file.has_label_column for file in read):
         columns = dict.fromkeys(name for file in read for r in file.records for name in r.fields)
         raise ScreeningError(
@@ -103,52 +106,81 @@ def _names(files: list[Path]) -> list[str]:
     return [storable(file.name if names.count(file.name) == 1 else str(file)) for file in files]
 
 
-def _read_file(path: Path, name: str, label_column: str | None) -> _File:
+@contextmanager
+def _named_in_errors(path: str) -> Iterator[None]:
     try:
-        return _records_of(path, name, label_column)
+        yield
     except FormatError as error:
         place = f", {error.place}" if error.place else ""
-        raise ScreeningError(f"Cannot read {storable(str(path))}{place}: {error}") from error
+        raise ScreeningError(f"Cannot read {storable(path)}{place}: {error}") from error
     except OSError as error:
-        raise ScreeningError(f"Cannot read {storable(str(path))}: {error.strerror}.") from error
+        raise ScreeningError(f"Cannot read {storable(path)}: {error.strerror}.") from error
 
 
-def _records_of(path: Path, name: str, label_column: str | None) -> _File:
-    notices: list[Notice] = []
-    parsed = parse_file(path, notices)
-    records: list[Record] = []
-    without_id, label_name, digest = set(), None, _digest(path)
-    for position, raw in enumerate(parsed.records, 1):
-        if position > MAX_RECORDS_PER_FILE:
+def _read_path(path: Path, name: str, label_column: str | None) -> list[_File]:
+    read: list[_File] = []
+    skipped: list[Notice] = []
+    with _named_in_errors(str(path)):
+        for file in files_in(path):
+            inside = storable(file.member and f"/{file.member}")
+            room = MAX_RECORDS_PER_FILE - sum(len(each.records) for each in read)
+            with _named_in_errors(f"{path}{inside}"):
+                try:
+                    read.append(_records_of(file, name + inside, label_column, room))
+                except NoExportError:
+                    if not inside:
+                        raise
+                    skipped.append(Notice(name + inside, "skipped, as no export that is known"))
+        if not read:
             raise FormatError(
-                f"it holds more than {MAX_RECORDS_PER_FILE:,} records. Split it.", raw.place
+                "no file in this archive is a known export. Export the search as RIS."
             )
-        found = assemble(raw.values, parsed.names)
-        if label_column is not None and label_name not in found.fields:
-            same = (field for field in found.fields if fold(field) == fold(label_column))
-            label_name = next(same, label_name)
-        imported = take_decision(found.fields, raw.place, label_name)
-        if "title" not in found.texts and "abstract" not in found.texts:
-            notices.append(Notice(raw.place, "read a record with neither title nor abstract"))
-        if found.id is None:
-            without_id.add(len(records))
+    read[-1].summary = replace(read[-1].summary, notices=(*read[-1].summary.notices, *skipped))
+    return read
+
+
+def _records_of(file: File, name: str, label_column: str | None, room: int) -> _File:
+    notices: list[Notice] = []
+    parsed, digest = parse_file(file, notices)
+    assembled = list(_assembled(parsed, room, notices))
+    rows = [found.fields for _, found in assembled]
+    named = None if label_column is None else named_column(label_column, rows, notices)
+    tools = None if named else tools_column(rows, notices)
+    records = []
+    for position, (place, found) in enumerate(assembled, 1):
+        # A column that the user names comes first, and is read before anything takes it away.
+        first = named.decision(found.fields, place) if named else None
+        exported = take_decision(found.fields, place)
+        last = tools.decision(found.fields, place) if tools else None
         record_id = f"{name}:{position}" if found.id is None else found.id
         sources = (Source(name, position, record_id, digest),)
         records.append(
             Record(
-                record_id, fields=found.fields, sources=sources, imported=imported, **found.texts
+                record_id,
+                fields=found.fields,
+                sources=sources,
+                imported=first or exported or last,
+                **found.texts,
             )
         )
     _check_holds_text(records, notices, parsed.names is None)
     if (kind := _kind_of(records)) is not FileKind.SEARCH:
         records = [replace(r, sources=(replace(r.sources[0], kind=kind),)) for r in records]
+    without_id = {index for index, (_, found) in enumerate(assembled) if found.id is None}
     summary = _summarise(name, parsed.format, records, notices)
-    return _File(records, summary, without_id, label_name is not None)
+    return _File(records, summary, without_id, named is not None)
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+def _assembled(parsed: Parsed, room: int, notices: list[Notice]) -> Iterator[tuple[str, Assembled]]:
+    for position, raw in enumerate(parsed.records, 1):
+        if position > room:
+            raise FormatError(
+                f"it holds more than {MAX_RECORDS_PER_FILE:,} records. Split it.", raw.place
+            )
+        found = assemble(raw.values, parsed.names)
+        if "title" not in found.texts and "abstract" not in found.texts:
+            notices.append(Notice(raw.place, "read a record with neither title nor abstract"))
+        yield raw.place, found
 
 
 def _kind_of(records: list[Record]) -> FileKind:
@@ -163,7 +195,7 @@ def _kind_of(records: list[Record]) -> FileKind:
 def _check_holds_text(records: list[Record], notices: list[Notice], user_named: bool) -> None:
     if not records:
         skipped = f" ({notices[0].place}: {notices[0].what})" if notices else ""
-        raise FormatError(f"it holds no records{skipped}. Export the search again.")
+        raise NoExportError(f"it holds no records{skipped}. Export the search again.")
     if user_named and not any(record.title or record.abstract for record in records):
         prose = [name for name, value in records[0].fields.items() if " " in str(value)]
         if prose:

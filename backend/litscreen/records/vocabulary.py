@@ -1,13 +1,12 @@
 """What each format and database calls the fields that litscreen understands."""
 
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_LONGEST_NAME = 60
+_TAG = re.compile(r"%.|[A-Z][A-Z0-9]{1,3}")
 
 
 def fold(name: str) -> str:
@@ -23,6 +22,8 @@ class Vocabulary:
     """Put before other tags, which would be taken for RIS tags of another meaning."""
     exact: bool = True
     """Tags are matched as they are; column names are folded."""
+    sections: tuple[str, ...] = ()
+    """The fields that make up an abstract for a record that has none."""
 
     @cached_property
     def _meanings(self) -> dict[str, tuple[str, int]]:
@@ -36,6 +37,17 @@ class Vocabulary:
         """Our name for it, and its rank among the format's names for the same thing."""
         return self._meanings.get(name if self.exact else fold(name))
 
+    def stored_name(self, name: str) -> str:
+        return self.prefix + name if self.prefix and _TAG.fullmatch(name) else name
+
+    def extended(self, names: dict[str, str], **changes: Any) -> "Vocabulary":
+        """With further names, which rank below its own."""
+        joined = {
+            ours: "|".join(filter(None, (self.names.get(ours), names.get(ours))))
+            for ours in self.names | names
+        }
+        return replace(self, names=joined, **changes)
+
 
 RIS = Vocabulary(
     {
@@ -44,7 +56,8 @@ RIS = Vocabulary(
         "abstract": "AB|N2",
         "authors": "AU|A1",
         "year": "PY|Y1|DA",
-        "journal": "JF|T2|JO|JA|J2|J1",
+        # EBSCO has a second title in T2.
+        "journal": "JF|JO|T2|JA|J2|J1",
         "volume": "VL",
         "issue": "IS",
         "pages": "SP",
@@ -77,9 +90,11 @@ MEDLINE = Vocabulary(
         "issn": "IS",
         "language": "LA",
         "publisher": "PB",
+        "citation": "SO",
     },
     prefix="pubmed_",
 )
+ERIC = MEDLINE.extended({"id": "OID", "issn": "ISSN"}, prefix="eric_")
 WEB_OF_SCIENCE = Vocabulary(
     {
         "id": "UT",
@@ -90,7 +105,7 @@ WEB_OF_SCIENCE = Vocabulary(
         "journal": "SO",
         "volume": "VL",
         "issue": "IS",
-        "pages": "BP",
+        "pages": "BP|PS",
         "last_page": "EP",
         "doi": "DI",
         "type": "DT",
@@ -101,26 +116,121 @@ WEB_OF_SCIENCE = Vocabulary(
         "pmid": "PM",
     },
     prefix="wos_",
+    exact=False,
 )
 OVID = Vocabulary(
     {
-        "id": "UI|AN",
-        "title": "TI",
-        "abstract": "AB",
-        "authors": "FA|AU",
-        "year": "YR|DP",
-        "journal": "JN|JT|FO",
-        "volume": "VO",
-        "issue": "IP",
-        "pages": "PG",
-        "doi": "DO|DI",
-        "type": "PT",
-        "keywords": "MH|SH|KW",
-        "issn": "IS",
-        "language": "LG",
-        "publisher": "PB",
+        "id": "UI|AN|Unique Identifier|Accession Number",
+        "title": "TI|Chapter Title|Title|Original Title",
+        "abstract": "AB|Abstract",
+        "authors": "FA|AU|Authors Full Name|Authors|Author|Corporate Author",
+        "year": "YR|DP|Year of Publication|Publication Year|Year|Date of Publication",
+        "journal": "JN|JT|FO|Journal Name|Journal Title|Journal",
+        "volume": "VO|Volume",
+        "issue": "IP|Issue/Part|Issue",
+        "pages": "PG|Pagination|Pages|Page",
+        "doi": "DO|DI|Digital Object Identifier|DOI Number|DOI",
+        "type": "PT|Publication Type|Document Type",
+        "keywords": "MH|SH|KW|MeSH Subject Headings|Subject Headings|Keyword Heading|Keyword|"
+        "Author Keywords|Key Concepts",
+        "url": "XL|Link to the Ovid Full Text or citation",
+        "issn": "IS|ISSN",
+        "language": "LG|Language",
+        "publisher": "PB|Publisher",
+        "pmid": "PM|PMID",
+        "citation": "SO|Source",
     },
     prefix="ovid_",
+    exact=False,
+)
+COCHRANE = Vocabulary(
+    {
+        "id": "ID",
+        "title": "TI|OT",
+        "abstract": "AB",
+        "authors": "AU",
+        "year": "YR",
+        "journal": "SO",
+        "volume": "VL",
+        "issue": "NO",
+        "pages": "PG",
+        "doi": "DOI",
+        "type": "PT",
+        "keywords": "KY",
+        "url": "US",
+        "issn": "SN",
+        "language": "LA",
+        "publisher": "PB",
+        "pmid": "PM",
+    },
+    prefix="cochrane_",
+)
+REFWORKS = Vocabulary(
+    {
+        "id": "ID",
+        "title": "T1|OT",
+        "abstract": "AB",
+        "authors": "A1",
+        "year": "YR|FD",
+        "journal": "JF|JO|T2",
+        "volume": "VO",
+        "issue": "IS",
+        "pages": "SP",
+        "last_page": "OP",
+        "doi": "DO",
+        "type": "RT",
+        "keywords": "K1",
+        "notes": "NO",
+        "url": "UL|LK",
+        "issn": "SN",
+        "language": "LA",
+        "publisher": "PB",
+        "pmid": "PMID",
+    },
+    prefix="refworks_",
+    exact=False,
+)
+NOTEEXPRESS = Vocabulary(
+    {
+        "title": "Title|Translated Title",
+        "abstract": "Abstract|Translated Abstract",
+        "authors": "Author",
+        "year": "Year|Date",
+        "journal": "Journal|Secondary Title|Source",
+        "volume": "Volume",
+        "issue": "Issue",
+        "pages": "Pages",
+        "doi": "DOI",
+        "type": "Reference Type",
+        "keywords": "Keywords",
+        "notes": "Notes",
+        "url": "URL",
+        "issn": "ISBN/ISSN",
+        "language": "Language",
+        "publisher": "Publisher",
+    },
+    exact=False,
+)
+EBSCO_XML = Vocabulary(
+    {
+        "id": "header uiTerm",
+        "title": "atl|btl",
+        "abstract": "ab",
+        "authors": "au",
+        "year": "dt year|dt",
+        "journal": "jtl",
+        "volume": "vid",
+        "issue": "iid",
+        "pages": "ppf|pages",
+        "doi": "ui doi",
+        "type": "doctype|pubtype",
+        "keywords": "su|subj|keyword",
+        "url": "plink|url",
+        "issn": "issn",
+        "language": "language",
+        "publisher": "pub",
+        "pmid": "ui pmid",
+    }
 )
 ENDNOTE_TAGGED = Vocabulary(
     {
@@ -186,47 +296,3 @@ BIBTEX = Vocabulary(
         "pmid": "pmid|pubmed_id",
     }
 )
-TABLE = Vocabulary(
-    {
-        "id": "id|record id|key|central id|lens id|eid|ut (unique wos id)|covidence #|nct number",
-        "title": "title|article title|document title|primary title|title primary|item title|"
-        "study title|public title|brief title|scientific title|paper title|titles|display name|"
-        "ti|t1|titel|titre|título|titulo|titolo",
-        "abstract": "abstract|abstract note|notes abstract|abstracts|abstract text|brief summary|"
-        "summary|ab|n2|zusammenfassung|résumé|resumen|resumo|samenvatting",
-        "authors": "authors|author|author names|authors, primary|first authors|author full names|"
-        "authorships raw author name|contributors|au|a1|autoren|auteurs|autores",
-        "year": "year|publication year|published year|pub year|year published|py|yr|"
-        "publication date|pub date|date published|date of publication|date|jahr|année|año",
-        "journal": "journal|journal title|journal name|source title|publication title|"
-        "journal/book|periodical full|secondary title|publication|pub title|"
-        "primary location source display name|source|jn|so",
-        "volume": "volume|biblio volume|journal volume",
-        "issue": "issue|issue number|biblio issue|journal issue",
-        "pages": "pages|page start|start page|first page|biblio first page",
-        "last_page": "page end|end page|last page|biblio last page",
-        "doi": "doi|item doi|digital object identifier",
-        "type": "type|item type|document type|publication type|reference type|type of reference",
-        "keywords": "keywords|author keywords|index keywords|manual tags",
-        "notes": "notes|note",
-        "url": "url|link|plink",
-        "issn": "issn",
-        "language": "language",
-        "publisher": "publisher",
-        "pmid": "pmid|pubmed id|medline pmid",
-        "label": "label",
-    },
-    exact=False,
-)
-
-
-def table_vocabulary(names: Collection[str]) -> Vocabulary:
-    """Web of Science's tables have its two-letter tags for column names."""
-    return WEB_OF_SCIENCE if "PT" in names and "TI" in names and "UT" in names else TABLE
-
-
-def header_score(cells: Iterable[Any]) -> int:
-    """How many kinds of field a row names; 0 unless a title or an abstract is among them."""
-    names = (cell for cell in cells if isinstance(cell, str) and 0 < len(cell) <= _LONGEST_NAME)
-    kinds = {meaning[0] for name in names if (meaning := TABLE.meaning(name))}
-    return len(kinds) if "title" in kinds or "abstract" in kinds else 0

@@ -35,6 +35,7 @@ _STYLE = re.compile(
     r"\\(?:text(?:it|bf|sc|rm|tt|su(?:b|per)script)|emph|it|bf|em|math(?:rm|it|bf))"
 )
 _VERBATIM = {"url", "file", "link"}
+_RAYYAN_VOTES = re.compile(r"(?<=RAYYAN-INCLUSION:)( *\{[^{}]*\})")
 _LATEX = LatexNodes2Text()
 
 
@@ -104,7 +105,10 @@ def _raw_record(
     for name, value in fields:
         name, text = name.lower(), strings.get(value.lower()) or _unquote(value)
         if name not in _VERBATIM:
-            text = unicodedata.normalize("NFC", _COMMAND.sub(lambda m: _plain(m[0]), text))
+            # The braces round Rayyan's votes are Rayyan's own, and are needed to read them.
+            parts = _RAYYAN_VOTES.split(text) if "RAYYAN" in text else [text]
+            parts[::2] = [_COMMAND.sub(lambda m: _plain(m[0]), part) for part in parts[::2]]
+            text = unicodedata.normalize("NFC", "".join(parts))
         add_value(record.values, name, " ".join(text.split()))
     return record
 

@@ -1,4 +1,4 @@
-"""JSON Lines, and the same objects in one JSON array."""
+"""JSON Lines, and the same objects in one JSON array or in the answer of an API."""
 
 import json
 import math
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from litscreen.records.formats.nested import flat_record, wrapped_records
 from litscreen.records.formats.raw import (
     FormatError,
     Notice,
@@ -54,11 +55,22 @@ def parse_json(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
             ) from error
         if not isinstance(values, dict):
             raise FormatError('a record must be a JSON object, such as {"title": "…"}.', place)
-        check_record_size(end - start, place)
-        nested = not _NESTED.isdisjoint(map(type, values.values()))
-        if nested or _UNSTORABLE_ESCAPE.search(text, start, end):
-            values = storable_json(values, place)
-        yield RawRecord(place, values)
+        if _NESTED.isdisjoint(map(type, values.values())):
+            check_record_size(end - start, place)
+            unstorable = _UNSTORABLE_ESCAPE.search(text, start, end)
+            yield RawRecord(place, storable_json(values, place) if unstorable else values)
+        else:
+            yield from _nested_records(storable_json(values, place), end - start, place)
+
+
+def _nested_records(values: dict[str, Any], characters: int, place: str) -> Iterator[RawRecord]:
+    if (items := wrapped_records(values)) is None:
+        check_record_size(characters, place)
+        yield flat_record(values, place)
+    for number, item in enumerate(items or (), 1):
+        record = flat_record(item, f"{place}, item {number}")
+        check_record_size(len(str(item)), record.place)
+        yield record
 
 
 def storable_json(value: Any, place: str, depth: int = 0) -> Any:

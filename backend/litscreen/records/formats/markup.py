@@ -1,11 +1,14 @@
-"""PubMed XML and EndNote XML. No DTD is fetched and no entity is declared or expanded."""
+"""XML from PubMed, EndNote, EBSCO and ICTRP. No DTD is fetched and no entity is expanded."""
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from xml.parsers.expat import ErrorString
 
+from litscreen.records import columns, vocabulary
 from litscreen.records.formats.raw import (
     FormatError,
     Notice,
@@ -47,20 +50,16 @@ _PUBMED_PATHS = {
 """Under the tags of PubMed's text format, so that one vocabulary serves both."""
 
 
-def parse_pubmed_xml(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
-    return _records(text, ("PubmedArticle", "PubmedBookArticle"), _pubmed_values, notices)
+@dataclass(frozen=True)
+class Schema:
+    name: str
+    sign: str
+    record_tags: tuple[str, ...]
+    names: vocabulary.Vocabulary
+    values_of: Callable[[Element], dict[str, Any]]
 
 
-def parse_endnote_xml(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
-    return _records(text, ("record",), _endnote_values, notices)
-
-
-def _records(
-    text: str,
-    tags: tuple[str, ...],
-    values_of: Callable[[Element], dict[str, Any]],
-    notices: list[Notice],
-) -> Iterator[RawRecord]:
+def parse_xml(text: str, schema: Schema, notices: list[Notice]) -> Iterator[RawRecord]:
     if (declared := text.find("<!ENTITY")) >= 0:
         line = text.count("\n", 0, declared) + 1
         raise FormatError(
@@ -69,9 +68,9 @@ def _records(
         )
     count = last_end = 0
     for offset, element in _elements(_FORBIDDEN.sub(" ", text)):
-        if element.tag in tags:
+        if element.tag in schema.record_tags:
             count, last_end = count + 1, offset
-            yield RawRecord(f"record {count}", values_of(element))
+            yield RawRecord(f"record {count}", schema.values_of(element))
             element.clear()
         elif element.tag == "DeleteCitation":
             notices.append(Notice(f"after record {count}", "skipped a list of deleted citations"))
@@ -147,3 +146,38 @@ def _endnote_values(record: Element) -> dict[str, Any]:
             name = parent.tag if element.tag in ("author", "url", "date") else element.tag
             add_value(values, name, _text(element))
     return values
+
+
+def _leaf_values(names: vocabulary.Vocabulary, record: Element) -> dict[str, Any]:
+    """Each text under its element's name. `names` may also know "TAG ATTRIBUTE" and "TAG TYPE"."""
+    values: dict[str, Any] = {}
+    pending = list(reversed(record))
+    while pending:
+        element = pending.pop()
+        for attribute, value in element.items():
+            if names.meaning(name := f"{element.tag} {attribute}"):
+                add_value(values, name, value)
+        if len(element) and not names.meaning(element.tag) and not (element.text or "").strip():
+            pending += reversed(element)
+        else:
+            typed = f"{element.tag} {element.get('type')}"
+            add_value(values, typed if names.meaning(typed) else element.tag, _text(element))
+    return values
+
+
+def _plain_schema(name: str, sign: str, record_tag: str, names: vocabulary.Vocabulary) -> Schema:
+    return Schema(name, sign, (record_tag,), names, partial(_leaf_values, names))
+
+
+SCHEMAS = (
+    Schema(
+        "pubmed_xml",
+        r"<Pubmed(?:Book)?Article",
+        ("PubmedArticle", "PubmedBookArticle"),
+        vocabulary.MEDLINE,
+        _pubmed_values,
+    ),
+    _plain_schema("ebsco_xml", r"<rec[\s>]", "rec", vocabulary.EBSCO_XML),
+    _plain_schema("ictrp_xml", r"<TrialID>|<Trials_downloaded", "Trial", columns.REGISTRY),
+    Schema("endnote_xml", r"<records[\s>]", ("record",), vocabulary.ENDNOTE_XML, _endnote_values),
+)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from litscreen.records.limits import MAX_FILE_BYTES, MAX_RECORD_CHARACTERS
+from litscreen.records.limits import MAX_RECORD_CHARACTERS
 
 _CHUNK = 2**16
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -36,6 +36,10 @@ class FormatError(Exception):
         self.place = place
 
 
+class NoExportError(FormatError):
+    """The file holds no records, as opposed to records that cannot be read."""
+
+
 def lines_of(text: str) -> Iterator[str]:
     """Lines with their ends, without a second copy of the text. Only a line feed ends one."""
     start = 0
@@ -60,13 +64,6 @@ def add_value(values: dict[str, Any], name: str, value: str) -> None:
         values[name].append(value)
     else:
         values[name] = [values[name], value]
-
-
-def check_file_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise FormatError(
-            f"it holds more than {MAX_FILE_BYTES // 2**20} MB. Export the search in several parts."
-        )
 
 
 def check_record_size(characters: int, place: str) -> None:

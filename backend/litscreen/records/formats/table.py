@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from litscreen.records.cells import CONTINUED
+from litscreen.records.columns import TABLE, header_score
 from litscreen.records.formats.raw import (
     FormatError,
     Notice,
@@ -15,7 +16,6 @@ from litscreen.records.formats.raw import (
     check_record_size,
 )
 from litscreen.records.limits import MAX_COLUMNS
-from litscreen.records.vocabulary import TABLE, header_score
 
 Row = tuple[str, Sequence[Any]]
 """A row's place and its cells."""
@@ -26,6 +26,7 @@ HEADER_SEARCH_ROWS = 200
 
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum)\W*+[\W\d]*+", re.IGNORECASE)
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_WORDS_IN_A_HEADING = 3
 _LONGEST_PREAMBLE = 5
 """Rows above a header that names nothing but a title, which a line of prose may also do."""
 
@@ -99,6 +100,13 @@ def _is_decoration(values: dict[str, Any]) -> bool:
     return not _ALPHANUMERIC.search(text) or bool(_TOTAL.fullmatch(text))
 
 
+def _is_heading(values: dict[str, Any], names: list[str]) -> bool:
+    """A few words alone in the first column, where records have an id or the like."""
+    if len(values) > 1 or len(str(values.get(names[0], "")).split()) < _WORDS_IN_A_HEADING:
+        return False
+    return not header_score(names[:1])
+
+
 def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> Iterator[RawRecord]:
     names = _column_names(header)
     header_values = _values(names, header[1])
@@ -118,7 +126,7 @@ def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> 
             what = "read a row with more cells than the header, so its columns may have shifted"
             notices.append(Notice(place, what))
             values |= spare
-        if values and _is_decoration(values):
+        if values and (_is_decoration(values) or _is_heading(values, names)):
             text = " ".join(map(str, values.values()))
             notices.append(Notice(place, "skipped a row that is no record", text))
         elif values:

@@ -22,6 +22,7 @@ _TAGS = {
     name: vocabulary.RIS.names[name] for name in ("notes", "url", "issn", "language", "publisher")
 }
 _RESERVED = {"TY", "ER", "ID", "TI", "AB", "AU", "PY", "T2", "VL", "IS", "SP", "EP", "DO"}
+_RESERVED |= {"JF", "JO"}  # These would be read as the journal, in place of T2.
 _RIS_TYPE = re.compile(r"[A-Z]{3,7}")
 _TYPES = {
     "CHAP": "section|chapter|incollection|inbook",
