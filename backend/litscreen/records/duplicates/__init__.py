@@ -10,7 +10,11 @@ from litscreen.records.bulk import collector_paused
 from litscreen.records.duplicates.clustering import cluster
 from litscreen.records.duplicates.merging import merge
 from litscreen.records.duplicates.profile import Profile, profile_of
-from litscreen.records.duplicates.rules import identifies_a_publication, is_distinctive
+from litscreen.records.duplicates.rules import (
+    identifies_a_publication,
+    is_distinctive,
+    names_a_work,
+)
 from litscreen.records.record import BIBLIOGRAPHIC, Record
 from litscreen.records.writing import write_table
 
@@ -115,14 +119,16 @@ def _distinct_profiles(records: Sequence[Record]) -> tuple[list[Profile], list[l
     copies: dict[tuple[Profile, Hashable], list[int]] = defaultdict(list)
     for index, record in enumerate(records):
         profile = profile_of(record)
-        distinction: Hashable = None
-        if not identifies_a_publication(profile):
-            # A long title that stands alone is enough only if every other field is equal too.
-            distinction = (
-                _content(record, with_id=False) if is_distinctive(profile.title) else index
-            )
-        copies[profile, distinction].append(index)
+        is_telling = identifies_a_publication(profile)
+        copies[profile, None if is_telling else _identity(record, profile) or index].append(index)
     return [profile for profile, _ in copies], list(copies.values())
+
+
+def _identity(record: Record, profile: Profile) -> Hashable:
+    """What a record that says little must share with another to be the same one given twice."""
+    if is_distinctive(profile.title) or (profile.authors and names_a_work(profile.title)):
+        return _content(record, with_id=False)
+    return tuple((source.digest, source.position) for source in record.sources if source.digest)
 
 
 def _match_identical(existing: Sequence[Record], incoming: Sequence[Record]) -> list[int | None]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from litscreen.records.duplicates.profile import Profile, words
+from litscreen.records.duplicates.profile import Profile
 from litscreen.records.duplicates.rules import Verdict, compare, contradict
+from litscreen.records.duplicates.spelling import words
 
 _SMALL_BLOCK = 16
 _NEIGHBOURS = 4
@@ -22,6 +23,7 @@ def _block_keys(p: Profile) -> tuple[str, ...]:
         title[-_KEY_LENGTH:],
         p.doi,
         p.pmid,
+        p.registry_id,
         f"{p.year} {p.first_page} {extent}" if p.first_page > 1 and extent else "",
         f"{p.surname} {p.year} {title[:6]}" if p.authors and title else "",
         "".join(words(p.abstract[:120]))[:70],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from litscreen.records.assembly import as_list, as_text
+from litscreen.records.duplicates.spelling import is_cut
 from litscreen.records.imported import EARLIER_VOTES, NAMED_COLUMN, describe, keep_votes, settle
 from litscreen.records.record import BIBLIOGRAPHIC, ImportedDecision, Record
 
@@ -35,9 +36,9 @@ def merge(records: Sequence[Record]) -> Record:
     )
 
 
-def _fullness(text: str) -> tuple[bool, int]:
+def _fullness(text: str) -> tuple[bool, bool, int]:
     """Web of Science has older titles in capitals, which are tiring to read."""
-    return text != text.upper(), len(text)
+    return bool(text) and not is_cut(text), text != text.upper(), len(text)
 
 
 def _merged_fields(records: Sequence[Record]) -> dict[str, Any]:

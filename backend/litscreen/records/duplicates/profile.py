@@ -1,107 +1,128 @@
 """A record reduced to what identifies its publication, free of each database's spelling."""
 
-import html
 import re
-import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 from litscreen.records.assembly import as_text
-from litscreen.records.names import split_authors
+from litscreen.records.duplicates.authors import Name, names_of
+from litscreen.records.duplicates.registries import registration_of
+from litscreen.records.duplicates.spelling import is_cut, words
 from litscreen.records.record import Record
+from litscreen.records.vocabulary import fold
 
 _LONGEST = 600
 """Characters of a field that are compared, so that one huge record costs no more than another."""
-_AUTHORS_COMPARED = 12
 _SHORTEST_ABSTRACT = 100
+_LONGEST_SNIPPET = 400
 
-_MARKUP = re.compile(r"</?(?:i|b|u|em|sub|sup|inf|scp|italic|bold|p|span)>", re.IGNORECASE)
-_ACCENT = re.compile("[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
-_ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256)).lower()
-_SPELT_OUT = str.maketrans(
-    {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "ω": "omega"}
-    | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "™": "", "®": ""}
-)
 _TITLE_NOTE = re.compile(
     r"[\[(](?:review|\d+ refs|(?:article )?in \w+|(?:structured|provisional) abstract|references"
     r"|(?:published )?erratum (?:appears )?in[^\]]*|(?:retraction|comment) in[^\]]*)[\])]"
     r"|\[(?:abstract[^\]]*|see comments?|letter|comment|editorial"
-    r"|\w+(?:ish|ese|ian)|french|german|dutch|czech|korean|hebrew|greek)\]",
+    r"|\w+(?:ish|ese|ian)|french|german|dutch|czech|korean|hebrew|greek)\]"
+    r"|horizontal ellipsis|\bLA: \w{3}$|^[\w ]{1,15} \.\.\. "
+    r"|(?<= - )\[(?!part|protocol|errat|corr|retract|reply|update)[a-z]+\]$",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+")
 _PAGES = re.compile(r"([a-z]*)0*(\d{1,12})[a-z]?(?:\s*[-‐–—]+\s*[a-z]*(\d{1,12}))?")
+_SUPPLEMENT_PAGES = ("s", "a", "p", "i", "ii", "iii")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _JOURNAL_TAIL = re.compile(r" : .*| = .*|\([^()]*\)|\[[^\[\]]*\]|\. conference\b.*", re.IGNORECASE)
 _JOURNAL_FILLER = re.compile(
     r"of|the|and|for|in|on|de|la|et|und|fur|proc|proceedings|annual|\d+(?:st|nd|rd|th)?|\w+teenth"
 )
-_NAME_FILLERS = {"jr", "sr", "et", "al", "anonymous", "anon", "unknown", "null", "authorship"}
 _MEETING = re.compile(r"conference abstract|meeting abstract|\bsuppl|\. conference", re.IGNORECASE)
+_MEETING_TYPE = re.compile(r"conf|cpaper|abst|proceedings|congress|会议", re.IGNORECASE)
+_FORMS = {
+    "thesis": r"\bthes(?:is|es)?\b|(?:phd|masters)thesis|dissertation|学位论文",
+    "preprint": r"preprint|posted-content|\bunpb\b|rxiv\b|research square"
+    r"|\bssrn\b|10\.1101/\d|10\.21203/|10\.20944/",
+    "book": r"^(?:edited |whole )?(?:e?book|edbook|monograph)\|",
+}
+"""Publications that may have a paper's title, authors and abstract, and are not that paper."""
+_FORM = re.compile("|".join(f"(?P<{name}>{signs})" for name, signs in _FORMS.items()))
+_DOI_FROM_ADDRESS = re.compile(
+    r"(?:v\d)?(?:[./](?:short|long|full|abstract|extract|summary|meta|e?pdf|html?|fulltext))+/?$|\?.*"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Profile:
     title: str
     """Lower-case words with one space between them, as is the journal."""
+    title_is_cut: bool
     translated: bool
     abstract: str
     """As it came, since few abstracts are ever compared. Empty if too short to tell by."""
-    authors: tuple[str, ...]
-    """For each author, the words of the name that are not initials."""
+    authors: tuple[Name, ...]
     year: int
     journal: str
+    journal_is_cut: bool
     volume: str
     issue: str
     first_page: int
     last_page: int
     in_supplement: bool
+    at_meeting: bool
+    form: str
+    """Thesis, preprint or book. Empty for anything else."""
     doi: str
     pmid: str
+    registry_id: str
+    """Only a registry's entry has one. A paper that names its trial has none."""
+    trials: frozenset[str]
 
     @property
     def surname(self) -> str:
-        return self.authors[0].partition(" ")[0] if self.authors else ""
+        return self.authors[0].words[0] if self.authors else ""
 
     @property
     def page_count(self) -> int:
         return max(self.last_page - self.first_page + 1, 0) if self.first_page else 0
 
 
-def words(text: str) -> list[str]:
-    if "&" in text:
-        text = html.unescape(text).replace("&", " and ")
-    if "<" in text:
-        text = _MARKUP.sub("", text)
-    if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    text = unicodedata.normalize("NFKD", text.casefold().translate(_SPELT_OUT))
-    text = _ACCENT.sub("", text).lower()
-    return _WORD.findall(text)
-
-
 def profile_of(record: Record) -> Profile:
     prefix, first_page, last_page = _pages(record.pages[:_LONGEST].lower())
-    kind = f"{as_text(record.fields.get('type'))} {record.volume} {record.issue} {record.journal}"
+    # RIS has a closer description of the type in M3.
+    kind = f"{as_text(record.fields.get('type'))}|{record.fields.get('M3', '')}"[:_LONGEST]
+    place = f"{record.volume} {record.issue} {record.journal} {record.fields.get('ovid_SO', '')}"
+    in_supplement = prefix in _SUPPLEMENT_PAGES or bool(_MEETING.search(f"{kind} {place}"))
+    venue = record.journal or as_text([record.doi, *map(record.fields.get, ("publisher", "url"))])
+    form = _FORM.search(f"{kind}|{venue[:_LONGEST]}".lower())
+    registry_id, trials = registration_of(record)
     pmid, year = as_text(record.fields.get("pmid")), _first_number(record.year)
     volume = _first_number(record.volume)
+    # "HER2+" is not "HER2-".
+    title = record.title[:_LONGEST].replace("+", " plus ")
     return Profile(
-        title=" ".join(words(_TITLE_NOTE.sub(" ", record.title[:_LONGEST]))),
+        title=" ".join(words(_TITLE_NOTE.sub(" ", title))),
+        title_is_cut=title.endswith(("…", "...")),
         translated=record.title.startswith(("[", '"[')),
-        abstract=record.abstract if len(record.abstract) >= _SHORTEST_ABSTRACT else "",
-        authors=_authors(record.authors[:_LONGEST]),
+        abstract=_telling(record.abstract),
+        authors=names_of(record.authors[:_LONGEST]),
         year=int(year or 0),
         journal=_journal(record.journal[:_LONGEST]),
+        journal_is_cut=is_cut(record.journal),
         # Some databases put the year where a volume has no number.
         volume="" if volume == year else volume,
         issue=_first_number(record.issue),
         first_page=first_page,
         last_page=last_page,
-        in_supplement=prefix in ("s", "a", "p", "i", "ii", "iii") or bool(_MEETING.search(kind)),
+        in_supplement=in_supplement,
+        at_meeting=in_supplement or bool(_MEETING_TYPE.search(kind)),
+        form=str(form.lastgroup) if form else "",
         doi=_doi(record.doi),
         pmid=pmid.lstrip("0") if pmid.isdecimal() else "",
+        registry_id=registry_id,
+        trials=trials,
     )
+
+
+def _telling(abstract: str) -> str:
+    is_snippet = len(abstract) <= _LONGEST_SNIPPET and is_cut(abstract)
+    return "" if is_snippet or len(abstract) < _SHORTEST_ABSTRACT else abstract
 
 
 def _journal(journal: str) -> str:
@@ -116,7 +137,9 @@ def _first_number(text: str) -> str:
 
 def _doi(doi: str) -> str:
     start = doi.find("10.")
-    return "".join(_WORD.findall(unquote(doi[start:]).lower())) if start >= 0 else ""
+    if start < 0:
+        return ""
+    return fold(_DOI_FROM_ADDRESS.sub("", unquote(doi[start : start + _LONGEST]).lower()))
 
 
 def _pages(pages: str) -> tuple[str, int, int]:
@@ -131,15 +154,3 @@ def _pages(pages: str) -> tuple[str, int, int]:
     # PubMed shortens 1627-1651 to 1627-51.
     last = first[: max(len(first) - len(last), 0)] + last if last else "0"
     return prefix, int(first), int(last)
-
-
-def _authors(authors: str) -> tuple[str, ...]:
-    names = (
-        " ".join(filter(_is_name, words(name.replace("?", ""))))
-        for name in split_authors(authors)[:_AUTHORS_COMPARED]
-    )
-    return tuple(name for name in names if name)
-
-
-def _is_name(word: str) -> bool:
-    return (len(word) > 1 or not word.isascii()) and word not in _NAME_FILLERS

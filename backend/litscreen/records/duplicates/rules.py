@@ -8,17 +8,21 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from litscreen.records.duplicates.authors import authors_agree
 from litscreen.records.duplicates.evidence import (
-    Titles,
+    ARTICLE_PAGES,
     abstract_similarity,
-    authors_agree,
-    compare_titles,
     equal,
+    forms_agree,
     identifiers_agree,
     journals_agree,
+    may_be_abstract_and_paper,
     pages_agree,
+    titles_of,
+    trials_agree,
 )
 from litscreen.records.duplicates.profile import Profile
+from litscreen.records.duplicates.titles import Titles
 
 _DISTINCTIVE_TITLE = 30
 """Characters. Shorter titles, such as "Pleural effusion", recur."""
@@ -27,12 +31,14 @@ _COLUMN = re.compile(
     r"|reply|correspondence|errat(?:um|a)|corrections?|contents|introduction|not available)\b"
 )
 _LONGEST_COLUMN_TITLE = 60
-_ARTICLE_PAGES = 3
-"""So many pages hold one article. One or two may hold several letters or meeting abstracts."""
 _PAGES_IN_AN_ISSUE = 200
 _PUBLISHER_PREFIX = 10
 """Letters and digits of a DOI that name its publisher and journal."""
-_FIELDS = ("identifier", "authors", "year", "journal", "volume", "issue", "pages", "abstract")
+_FIELDS = (
+    *("trial", "identifier", "form"),
+    *("authors", "year", "journal", "volume", "issue", "pages", "abstract"),
+)
+_TOLD_AS = {"trial": "registry id", "identifier": "DOI or PMID", "form": "kind of publication"}
 
 
 class Verdict(IntEnum):
@@ -53,9 +59,12 @@ _UNRELATED = Comparison(Verdict.UNRELATED)
 
 
 def compare(a: Profile, b: Profile) -> Comparison:
-    titles = compare_titles(a.title, b.title)
+    titles = titles_of(a, b)
     if titles < Titles.ALIKE and not (
-        identifiers_agree(a, b) or pages_agree(a, b) or equal(a.abstract[:100], b.abstract[:100])
+        equal(a.registry_id, b.registry_id)
+        or identifiers_agree(a, b)
+        or pages_agree(a, b)
+        or equal(a.abstract[:100], b.abstract[:100])
     ):
         return _UNRELATED
     pair = _Pair(a, b, titles)
@@ -74,18 +83,24 @@ def identifies_a_publication(profile: Profile) -> bool:
 
 def contradict(a: Profile, b: Profile) -> bool:
     """Whether a third record that resembles both must still not join them."""
-    pair = _Pair(a, b, compare_titles(a.title, b.title))
+    pair = _Pair(a, b, titles_of(a, b))
     if pair.is_same():
         return False
+    if False in (pair.trial, pair.form) or (pair.abstract_and_paper and not pair.pages):
+        return True
     # Wording may differ between copies of one article, but not between abstracts on one page.
-    if pair.titles < Titles.EXTENDED and a.title and b.title:
-        return not (pair.pages and max(a.page_count, b.page_count) >= _ARTICLE_PAGES)
+    if pair.titles < Titles.SAME and a.title and b.title:
+        return not (pair.pages and max(a.page_count, b.page_count) >= ARTICLE_PAGES)
     conflicts = set(pair.fields(False))
     return bool(conflicts - {"volume", "issue", "journal", "abstract"} if pair.pages else conflicts)
 
 
 def _is_column(title: str) -> bool:
     return len(title) <= _LONGEST_COLUMN_TITLE and bool(_COLUMN.search(title))
+
+
+def names_a_work(title: str) -> bool:
+    return bool(title) and not _is_column(title)
 
 
 def is_distinctive(title: str) -> bool:
@@ -100,33 +115,42 @@ class _Pair:
         self.a, self.b, self.titles = a, b, titles
         self.distinctive = is_distinctive(a.title) and is_distinctive(b.title)
         self.years_apart = abs(a.year - b.year) if a.year and b.year else 0
+        self.trial = trials_agree(a, b)
         self.identifier = identifiers_agree(a, b)
-        self.authors = authors_agree(a, b)
+        self.form = forms_agree(a, b)
+        self.authors = authors_agree(a.authors, b.authors)
         self.year = equal(a.year, b.year)
         self.journal = journals_agree(a, b)
         self.volume = equal(a.volume, b.volume)
         self.issue = equal(a.issue, b.issue)
         self.pages = pages_agree(a, b)
+        self.abstract_and_paper = may_be_abstract_and_paper(a, b)
         similarity = abstract_similarity(a, b)
         self.abstract = None if similarity is None or 80 <= similarity < 90 else similarity >= 90
         self.identical_abstract = similarity is not None and similarity >= 98
         self.article_pages = bool(
             self.pages
-            and min(a.page_count, b.page_count) >= _ARTICLE_PAGES
+            and min(a.page_count, b.page_count) >= ARTICLE_PAGES
             and abs(a.last_page - b.last_page) <= 1
+            # A long meeting abstract may touch three pages, and so may its companion.
+            and not (a.in_supplement and b.in_supplement and a.page_count == ARTICLE_PAGES)
         )
 
     def fields(self, outcome: bool) -> list[str]:
         return [name for name in _FIELDS if getattr(self, name) is outcome]
 
     def is_same(self) -> bool:
+        if self.trial is not None:
+            return self.trial
+        if self.form is False:
+            return False
         if self.identifier:
             return self._same_under_one_identifier()
         if self.authors is False or self.years_apart > 1:
             return False
         if self.identifier is False:
             return self._same_under_two_dois()
-        if self.titles < Titles.EXTENDED:
+        if self.titles is not Titles.SAME:
             return self._same_under_another_title()
         return self._same_at_one_place() if self.pages else self._same_without_a_place()
 
@@ -134,24 +158,26 @@ class _Pair:
         """A meeting's abstracts often share their supplement's DOI, so a DOI is not enough."""
         if equal(self.a.pmid, self.b.pmid) and (self.titles >= Titles.ALIKE or self.authors):
             return True
+        shared = self.a.at_meeting or self.b.at_meeting
         if not self.a.title or not self.b.title:
-            shared = self.a.in_supplement or self.b.in_supplement
             return bool(self.abstract) or not (shared or self.fields(False))
+        if self.pages is False and self.abstract_and_paper:
+            return False
         if self.titles is Titles.SAME and self.distinctive:
             # Letters on one article share its title, and in some journals a DOI.
             return self.authors is not False or bool(self.abstract or self.article_pages)
         if self.authors is False or self.pages is False:
             return False
-        if self.titles >= Titles.EXTENDED:
-            alike = self.titles is Titles.SAME or (self.authors and self.abstract is not False)
-            return bool(alike or self.abstract or self.article_pages)
-        return self.article_pages or bool(self.authors and self.identical_abstract)
+        if self.titles is Titles.SAME or self.article_pages:
+            return True
+        is_close = self.titles >= (Titles.EXTENDED if self.abstract else Titles.MISSPELT)
+        return bool(is_close and self.authors and not shared)
 
     def _same_under_two_dois(self) -> bool:
         if not (self.titles is Titles.SAME and self.distinctive and self.authors and self.journal):
             return False
         a, b = self.a, self.b
-        if self.identical_abstract and a.page_count == b.page_count >= _ARTICLE_PAGES:
+        if self.year and self.identical_abstract and a.page_count == b.page_count >= ARTICLE_PAGES:
             # The journal printed the article twice.
             return True
         # An archive may add its own DOI, but a publisher's second DOI is a second item or version.
@@ -159,12 +185,12 @@ class _Pair:
         return bool(two_issuers and self.year and self.pages and self.abstract is not False)
 
     def _same_under_another_title(self) -> bool:
-        """A translated, corrected or garbled title, on the same pages."""
-        if not (self.pages and self.year is not False and self.volume is not False):
+        """A title that differs may be another study's, unless both fill the same pages."""
+        if not self.article_pages or False in (self.year, self.volume, self.issue):
             return False
-        if self.identical_abstract and self.titles is Titles.ALIKE:
-            return bool(self.authors and (self.journal or self.volume))
-        if not self.article_pages or self.a.first_page == 1 or self.issue is False:
+        if self.titles >= Titles.EXTENDED:
+            return self._same_at_one_place()
+        if self.a.first_page == 1:
             return False
         if self.a.translated or self.b.translated:
             return bool(self.volume and (self.authors or (self.journal and self.titles)))
@@ -180,11 +206,10 @@ class _Pair:
             return False
         if not self.distinctive and self._may_be_two_issues():
             return False
-        if self.titles is Titles.EXTENDED and not (self.article_pages or self.identical_abstract):
-            return bool(self.authors and self.journal and self.year and self.abstract is not False)
         if self.year is False:
             # Online in one year and in print the next. A new version has no volume in common.
-            return bool(self.volume or self.article_pages) and bool(self.authors or self.journal)
+            one_place = self.volume or (self.article_pages and self.a.first_page > 1)
+            return bool(one_place and (self.authors or self.journal))
         if self.authors:
             return self.journal is not False or bool(self.volume or self.article_pages)
         return bool(self.distinctive and (self.journal or self.volume)) and self.volume is not False
@@ -199,21 +224,15 @@ class _Pair:
     def _same_without_a_place(self) -> bool:
         """The same title, where no page number confirms it."""
         a, b = self.a, self.b
-        if False in (self.pages, self.issue, self.abstract):
+        if False in (self.pages, self.issue, self.abstract) or self.abstract_and_paper:
             return False
         if _is_column(a.title) or _is_column(b.title):
             one_issue = self.identical_abstract or (self.authors and self.issue)
             return bool(one_issue and self.journal and self.volume)
-        if self.titles is Titles.EXTENDED:
-            return bool(self.distinctive and self.authors and self.journal and self.year) and (
-                self.volume is not False and a.in_supplement == b.in_supplement
-            )
         if False in (self.journal, self.volume, self.year):
             return self._same_but_for_one_field()
         if self.abstract:
             return True
-        if a.in_supplement != b.in_supplement and not self.volume:
-            return False
         if not self.distinctive:
             return bool(self.authors and self.year and self.journal)
         if self.journal or self.volume:
@@ -232,29 +251,28 @@ class _Pair:
             # A supplement's number is often taken for its volume.
             low = min(int(self.a.volume), int(self.b.volume)) < 10
             return bool(low and self.journal and self.year and self.identical_abstract)
-        return bool(self.journal and (self.volume or self._dated_late()))
+        # Without a volume in common, another year may be another edition.
+        return bool(self.journal and (self.volume or self._is_paper_in_proceedings()))
 
-    def _dated_late(self) -> bool:
-        """Whether a year's difference is only the delay between two listings of one text."""
+    def _is_paper_in_proceedings(self) -> bool:
+        """Proceedings are often dated a year after their conference."""
         a, b = self.a, self.b
-        if a.in_supplement or b.in_supplement or "cochrane" in a.journal:
-            return False
-        # Proceedings are often dated a year after their conference.
         is_proceedings = not (a.volume or b.volume) and "conference" in a.journal + b.journal
-        return is_proceedings or self.identical_abstract
+        return is_proceedings and max(a.page_count, b.page_count) >= ARTICLE_PAGES
 
     def is_doubtful(self) -> bool:
         if self.titles < Titles.ALIKE:
             return bool(self.abstract or (self.authors and (self.identifier or self.article_pages)))
         if not self.distinctive:
-            return self.titles is Titles.SAME and not self.fields(False)
-        if self.titles is Titles.SAME:
+            conflicts = set(self.fields(False)) - {"trial", "form"}
+            return self.titles >= Titles.MISSPELT and not conflicts
+        if self.titles >= Titles.MISSPELT:
             return self.authors is not False or self.years_apart <= 1
         return bool(self.abstract or (self.authors is not False and self.years_apart <= 2))
 
     def reason(self) -> str:
         def listed(outcome: bool) -> str:
-            return ", ".join(self.fields(outcome)).replace("identifier", "DOI or PMID")
+            return ", ".join(_TOLD_AS.get(name, name) for name in self.fields(outcome))
 
         titles = "similar titles" if self.titles >= Titles.ALIKE else "different titles"
         parts = ["same title" if self.titles is Titles.SAME else titles]

@@ -1,0 +1,91 @@
+"""Whether two author lists name the same people."""
+
+import re
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from litscreen.records.duplicates.spelling import words
+from litscreen.records.names import split_authors
+
+_COMPARED = 12
+_FIRST_SURNAME = 12
+_SHORTEST_MISSPELT = 6
+"""Shorter names that are a letter apart, such as Wang and Yang, are two names."""
+_FILLERS = {"jr", "sr", "et", "al", "anonymous", "anon", "unknown", "null", "authorship"}
+_INITIALS = re.compile(r"(?<=\s)[A-Z]{2,3}\b|^[A-Z]{2,3}(?= [A-Z][a-z])")
+_GROUP = re.compile(
+    r"\b(?:groups?|collaborat\w+|investigators|consortium|committee|trialists|network|team"
+    r"|society|association|organi[sz]ation|task force|working party)\b",
+    re.IGNORECASE,
+)
+_IN_ANY_GROUP = {"the", "of", "for", "and", "study", "trial", "research", "working", "writing"}
+
+
+class Name(NamedTuple):
+    words: tuple[str, ...]
+    """Surnames and given names, which databases put in either order."""
+    initials: str
+    is_group: bool = False
+
+
+def names_of(authors: str) -> tuple[Name, ...]:
+    if authors[:_FIRST_SURNAME].count("?") > 1:
+        # A database has lost the accented letters of the name that counts most.
+        return ()
+    has_group = bool(_GROUP.search(authors))
+    is_one_group = has_group and "," not in authors and ";" not in authors
+    texts = [authors] if is_one_group else split_authors(authors)[:_COMPARED]
+    names = (_group(t) if has_group and _GROUP.search(t) else _person(t) for t in texts)
+    return tuple(name for name in names if name.words)
+
+
+def _group(text: str) -> Name:
+    return Name(tuple(w for w in words(_GROUP.sub("", text)) if w not in _IN_ANY_GROUP), "", True)
+
+
+def _person(text: str) -> Name:
+    text = _INITIALS.sub(lambda match: " ".join(match[0]), text.replace("?", ""))
+    parts = [word for word in words(text) if word not in _FILLERS]
+    whole = tuple(word for word in parts if len(word) > 1 or word >= "\u2e80")
+    return Name(whole, "".join(word for word in parts if word not in whole))
+
+
+def authors_agree(a: tuple[Name, ...], b: tuple[Name, ...]) -> bool | None:
+    """None too where one database names a group, and the other its members."""
+    for is_group in (False, True):
+        lists = ([name for name in names if name.is_group == is_group] for names in (a, b))
+        fewer, more = sorted(lists, key=len)
+        if len(fewer) == 1:
+            # A letter's author may also be among those who reply.
+            return _same_name(fewer[0], more[0])
+        if fewer:
+            found = [any(_same_name(name, other) for other in more) for name in fewer]
+            # The first author counts twice.
+            return (sum(found) + found[0]) * 2 > len(found) + 1
+    return None
+
+
+def _same_name(a: Name, b: Name) -> bool:
+    if a == b or "".join(a.words) == "".join(b.words):
+        return not (a.initials and b.initials) or not set(a.initials).isdisjoint(b.initials)
+    if a.is_group:
+        return set(a.words) <= set(b.words) or set(b.words) <= set(a.words)
+    rest_a, rest_b = (_unshared(one, other) for one, other in ((a, b), (b, a)))
+    if len(rest_a) == len(a.words) + len(a.initials):
+        return False
+    return not (rest_a and rest_b) or any(
+        x.startswith(y) or y.startswith(x) for x in rest_a for y in rest_b
+    )
+
+
+def _unshared(name: Name, other: Name) -> list[str]:
+    own = [w for w in name.words if not any(_same_word(w, theirs) for theirs in other.words)]
+    return [*own, *name.initials]
+
+
+def _same_word(a: str, b: str) -> bool:
+    if a == b:
+        return True
+    may_be_misspelt = max(len(a), len(b)) >= _SHORTEST_MISSPELT and a[0] == b[0] and a.isalpha()
+    return may_be_misspelt and OSA.distance(a, b, score_cutoff=1) <= 1
