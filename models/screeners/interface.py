@@ -19,8 +19,12 @@ Progress = Callable[[int, int], None]
 """Called with the work done and the work in all. It may raise to cancel."""
 
 _NO_ABSTRACT = re.compile(
-    r"\W*+(?:(?:no abstract(?: is)?(?: available)?|(?:abstract )?(?:not |un)available"
-    r"|n/?a|none)\W*+)?",
+    r"(?:</?[\w:]++>|\W)*+(?:abstract: )?(?:(?:"
+    r"(?:this \w+ (?:has|does not have) |there is )?(?:no|an|without) abstract"
+    r"(?: is| was)?(?: available| provided| found)?"
+    r"|(?:abstract )?(?:is )?(?:not |un)(?:available|provided)|abstract missing"
+    r"|n/?a|none|null|nan|暂?无(?:摘要)?"
+    r")(?: for this \w+)?(?:</?[\w:]++>|\W)*+)?",
     re.IGNORECASE,
 )
 _SHORTEST_TELLING_ABSTRACT = 50

@@ -1,7 +1,9 @@
 """Two invented publications, as each database would export them."""
 
 import io
+import zipfile
 
+import xlsxwriter
 from openpyxl import Workbook
 
 TITLE = "Ginger for nausea after knee surgery: a randomised trial"
@@ -128,6 +130,106 @@ AB  - {ABSTRACT}
 TI  - {SECOND}
 """
 
+OVID_LABELLED = f"""<1>
+Authors
+  Müller, Anna
+  Okafor, B.
+Title
+  {TITLE}
+Source
+  Journal of Recovery. 12(3):101-109, 2021 Mar.
+Abstract
+  {_START}
+  {_END}
+Digital Object Identifier
+  https://dx.doi.org/{DOI}
+
+<2>
+Title
+  {SECOND}
+"""
+
+ERIC = "\n" + (
+    MEDLINE.replace("PMID- ", "OWN - ERIC\nOID - EJ").replace("IS  - ", "ISSN - ").lstrip()
+)
+
+COCHRANE = f"""Record #1 of 2
+ID: CN-1
+AU: Müller, A
+AU: Okafor, B
+TI: {TITLE}
+SO: Journal of Recovery
+YR: 2021
+VL: 12
+NO: 3
+PG: 101-109
+DOI: {DOI}
+AB: {ABSTRACT}
+
+Record #2 of 2
+ID: CN-2
+TI: {SECOND}
+"""
+
+REFWORKS = f"""RT Journal Article
+A1 Müller, Anna
+A1 Okafor, B.
+T1 {TITLE}
+JF Journal of Recovery
+YR 2021
+VO 12
+IS 3
+SP 101
+OP 109
+DO {DOI}
+AB {ABSTRACT}
+
+RT Journal Article
+T1 {SECOND}
+"""
+
+NOTEEXPRESS = f"""{{Reference Type}}: Journal Article
+{{Title}}: {TITLE}
+{{Author}}: Müller, Anna;Okafor, B.
+{{Journal}}: Journal of Recovery
+{{Year}}: 2021
+{{Volume}}: 12
+{{Issue}}: 3
+{{Pages}}: 101-109
+{{DOI}}: {DOI}
+{{Abstract}}: {ABSTRACT}
+
+{{Reference Type}}: Journal Article
+{{Title}}: {SECOND}
+"""
+
+PUBMED_ABSTRACTS = f"""1. Journal of Recovery. 2021 Mar;12(3):101-109. doi: {DOI}.
+
+{TITLE}
+
+Müller A(1), Okafor B.
+
+{_START}
+{_END}
+
+PMID: 101
+
+
+2. Journal of Recovery. 2021.
+
+{SECOND}
+
+PMID: 102
+"""
+
+EBSCO_XML = (
+    '<records><rec><header uiTerm="1"><controlInfo><jinfo><jtl>Journal of Recovery</jtl></jinfo>'
+    '<pubinfo><dt year="2021">Mar</dt><vid>12</vid><iid>3</iid></pubinfo><artinfo><ui>1</ui>'
+    f'<ui type="doi">{DOI}</ui><ppf>101-109</ppf><tig><atl><i>Ginger</i>{TITLE[6:]}</atl></tig>'
+    f"<aug><au>Müller, Anna</au><au>Okafor, B.</au></aug><ab>{_XML_ABSTRACT}</ab></artinfo>"
+    f"</controlInfo></header></rec><rec><bkinfo><btl>{SECOND}</btl></bkinfo></rec></records>"
+)
+
 PUBMED_XML = f"""<?xml version="1.0" ?>
 <!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle//EN" "pubmed.dtd">
 <PubmedArticleSet>
@@ -211,6 +313,20 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def shared_text_workbook(text, rows):
+    """As Excel writes it, with a text stored once however many cells show it."""
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        book.add_worksheet().write_column(0, 0, ["title", *[text] * rows])
+    return content.getvalue()
+
+
+def zipped(members):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
 JSONL = (
     f'{{"title": "{TITLE}", "abstract": "{ABSTRACT}", "authors": ["Müller, Anna", "Okafor, B."], '
     f'"year": 2021, "journal": "Journal of Recovery", "volume": "12", "issue": 3, '
@@ -224,6 +340,13 @@ TEXT_FORMATS = {
     "wos_tab": WOS_TAB,
     "endnote_tagged": ENDNOTE_TAGGED,
     "ovid": OVID,
+    "ovid_labelled": OVID_LABELLED,
+    "eric": ERIC,
+    "cochrane": COCHRANE,
+    "refworks": REFWORKS,
+    "noteexpress": NOTEEXPRESS,
+    "pubmed_abstracts": PUBMED_ABSTRACTS,
+    "ebsco_xml": EBSCO_XML,
     "pubmed_xml": PUBMED_XML,
     "endnote_xml": ENDNOTE_XML,
     "bibtex": BIBTEX,

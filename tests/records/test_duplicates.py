@@ -14,6 +14,7 @@ from litscreen.records.duplicates import (
     match_existing,
     merge,
 )
+from litscreen.records.reading import read_files
 from litscreen.records.record import ImportedDecision, Record, Source
 from tests.records.samples import ABSTRACT, TITLE
 
@@ -51,6 +52,18 @@ SAME = {
     "an archive's DOI": copy(doi="10.2307/555"),
     "pages turned into a date": copy(pages="01-Sep", **BARE),
     "supplement as volume": copy(volume="1)", **BARE),
+    "American spelling": copy(title=TITLE.replace("ised trial", "ized trials"), pages="", **BARE),
+    "a slip, on the same pages": copy(title=TITLE.replace("surgery", "surgrey"), **BARE),
+    "Google Scholar": copy(
+        authors="A Müller, B Okafor…",
+        journal="Journal of Surgical …",
+        abstract=f"… {OTHER_ABSTRACT} …",
+        doi="",
+        **NO_PLACE,
+    ),
+    "a group for its members": copy(authors="The Nausea and Vomiting Study Group", **BARE),
+    "DOI from an address": copy(doi="10.1000/jsr.7.full.pdf?download=1", **NO_PLACE),
+    "a cover page counted": copy(pages="100-108", doi=""),
     "title and abstract alone": Record("copy", TITLE, ABSTRACT + " Copyright 2021."),
 }
 DIFFERENT = {
@@ -81,6 +94,41 @@ DIFFERENT = {
         Record(1, TITLE, authors="NCT01234567", year="2020"),
         Record(2, TITLE, authors="NCT01234568", year="2020"),
     ),
+    **{
+        f"{first} and {second}": tuple(
+            copy(POSTER, id=word, title=f"{word} {TITLE}", abstract=ABSTRACT)
+            for word in (first, second)
+        )
+        for first, second in [
+            ("Quinine", "Quinidine"),
+            ("Cystine", "Cysteine"),
+            ("Nitrate", "Nitrite"),
+            ("HER2+", "HER2-"),
+            ("高血压患者", "高血脂患者"),
+            ("ガラスによる", "カラスによる"),
+        ]
+    },
+    "a subtitle on one page": (
+        copy(POSTER, id=1, abstract=ABSTRACT),
+        copy(POSTER, title=f"{TITLE}: costs", abstract=ABSTRACT),
+    ),
+    "yearly editions": tuple(
+        copy(id=year, year=year, volume="", pages="1-24", doi="") for year in ("2020", "2021")
+    ),
+    "yearly editions with DOIs": (PAPER, copy(year="2022", volume="13", doi="10.1000/jsr.8")),
+    "preprint without a journal": (
+        PAPER,
+        copy(journal="", doi="", fields={"publisher": "medRxiv"}, **NO_PLACE),
+    ),
+    "meeting abstract in the same volume": (
+        PAPER,
+        copy(pages="", doi="", fields={"type": "JOUR", "M3": "Conference Abstract"}),
+    ),
+    "a letter and its reply": (POSTER, copy(POSTER, authors="Okafor, Ben")),
+    "one given name": tuple(
+        copy(POSTER, id=name, authors=name) for name in ("Zhang, Wei", "Chang, Wei")
+    ),
+    "two groups": tuple(copy(POSTER, id=n, authors=f"{n} Study Group") for n in ("CALM", "STORM")),
     "title alone": (PAPER, Record("copy", TITLE)),
     "titles alone, two links": (Record(1, TITLE, fields={"url": "a"}), Record(2, TITLE)),
 }
@@ -124,6 +172,18 @@ def test_a_doubtful_pair_says_why():
 def test_a_sparse_record_does_not_bridge_two_publications():
     records = [PAPER, copy(POSTER, id="poster", doi=""), copy(**NO_PLACE, **BARE)]
     assert deduplicate(records).merged_ids == [["paper", "copy"], ["poster"]]
+
+
+def test_a_sparse_record_does_not_bridge_a_meeting_abstract_and_its_paper():
+    bare = copy(journal="", doi="", **NO_PLACE)
+    records = [PAPER, replace(bare, id="talk", fields={"type": "CONF"}), bare]
+    assert deduplicate(records).merged_ids == [["paper", "copy"], ["talk"]]
+
+
+def test_a_file_given_twice_adds_nothing_however_little_its_records_say(save):
+    text = "title,year\nEditorial,2020\nEditorial,2020\nPain,\n"
+    records = read_files([save(text, "a.csv"), save(text, "copy of a.csv")]).records
+    assert deduplicate(records).merged_ids == [[f"a.csv:{n}", f"copy of a.csv:{n}"] for n in "123"]
 
 
 def test_a_merge_keeps_the_fullest_text_and_every_source():

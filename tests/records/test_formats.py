@@ -27,7 +27,7 @@ def assert_is_the_sample(reading):
     assert (first.title, first.abstract, first.year, first.doi) == (TITLE, ABSTRACT, "2021", DOI)
     assert (first.journal, first.volume, first.issue) == ("Journal of Recovery", "12", "3")
     assert first.pages == "101-109"
-    assert first.authors.startswith("Müller, A") and "Okafor" in first.authors
+    assert first.authors.replace(",", "").startswith("Müller A") and "Okafor" in first.authors
     assert (second.title, second.abstract) == (SECOND, "")
     assert (reading.summaries[0].records, reading.summaries[0].missing_abstracts) == (2, 1)
 
@@ -38,6 +38,12 @@ def test_every_format_reads_the_same_however_it_was_saved(read, kind, saved):
     reading = read(SAVED_AS[saved](TEXT_FORMATS[kind]))
     assert reading.summaries[0].format == kind
     assert_is_the_sample(reading)
+
+
+@pytest.mark.parametrize("kind", ["medline", "ovid", "endnote_tagged", "refworks", "cochrane"])
+def test_a_word_processors_spaces_and_dashes_lose_no_abstract(read, kind):
+    text = TEXT_FORMATS[kind].replace(" BACKGROUND", "\xa0BACKGROUND").replace("AB  -", "AB  –")
+    assert_is_the_sample(read(text))
 
 
 def test_a_workbook_reads_the_same(read):
@@ -161,9 +167,24 @@ def test_another_encoding_is_named_in_the_summary(read):
     assert "read as Windows-1252" in str(read(samples.RIS.encode("cp1252")).summaries[0])
 
 
-def test_a_placeholder_counts_as_a_missing_abstract(read):
-    reading = read(ris("TI  - One", "AB  - [No abstract available]"))
+@pytest.mark.parametrize(
+    "placeholder",
+    [
+        "[No abstract available]",
+        "<p>No abstract provided.</p>",
+        "Abstract not available for this article",
+        "This article has no abstract.",
+        "Abstract: none",
+        "暂无摘要",
+    ],
+)
+def test_a_placeholder_counts_as_a_missing_abstract(read, placeholder):
+    reading = read(ris("TI  - One", f"AB  - {placeholder}"))
     assert (reading.records[0].has_abstract, reading.summaries[0].missing_abstracts) == (False, 1)
+
+
+def test_an_abstract_that_starts_like_a_placeholder_is_one(read):
+    assert read(ris("TI  - One", "AB  - No abstract thinking was seen.")).records[0].has_abstract
 
 
 def test_ids_are_kept_and_made_unique_across_files(save):

@@ -80,3 +80,25 @@ def test_a_named_column_that_is_absent_or_holds_something_else_is_refused(read):
         read("title,label\nA,1\n", label_column="verdict")
     with pytest.raises(ScreeningError, match="line 2: '2' in the column label"):
         read("title,label\nA,2\n", label_column="label")
+
+
+@pytest.mark.parametrize("label_column", [None, "consensus"])
+def test_abstrackrs_consensus(read, label_column):
+    table = "(Internal) ID,title,Consensus\n1,A,1\n2,B,-1\n3,C,0\n4,D,o\n5,E,x\n"
+    reading = read(table, label_column=label_column)
+    assert choices(reading) == ["include", "exclude", "maybe", None, None]
+
+
+def test_minus_one_excludes_nothing_where_it_may_mean_unread(read):
+    reading = read("title,label\nA,1\nB,-1\n", label_column="label")
+    assert choices(reading) == ["include", None]
+    assert "column label: read -1 as undecided" in str(reading.summaries[0])
+
+
+def test_eppi_reviewers_flags_count_once_something_is_excluded(read):
+    reading = read("Included,Title\nI,A\nE,B\nD,C\n")
+    assert choices(reading) == ["include", "exclude", None]
+    assert reading.records[0].fields == {}
+    unscreened = "Included,Title\nI,A\nI,B\n"
+    assert choices(read(unscreened)) == [None, None]
+    assert choices(read(unscreened, label_column="included")) == ["include", "include"]

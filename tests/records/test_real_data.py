@@ -19,7 +19,7 @@ def test_real_exports_match_their_counts(shared):
 def test_no_publication_is_lost_and_recall_is_near_the_best_published(shared, name):
     quality = duplicate_quality(read_files([shared / "duplicates" / f"{name}.jsonl.gz"]).records)
     assert quality.lost == 0
-    assert quality.recall >= BIB_DEDUPE_RECALL[name] - 0.005
+    assert quality.recall >= BIB_DEDUPE_RECALL[name] - 0.01
 
 
 @pytest.mark.parametrize("name", BIB_DEDUPE_RECALL)

@@ -1,23 +1,14 @@
 """A file that cannot be read is refused with its name, the place and the cause."""
 
 import gzip
-import io
-import zipfile
 
 import pytest
 
-from litscreen.records import formats, reading
-from litscreen.records.formats import raw
+from litscreen.records import reading
 from litscreen.records.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_RECORD_CHARACTERS
 from litscreen.records.reading import read_files
 from screeners.errors import ScreeningError
 from tests.records import samples
-
-
-def zipped(name, content):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def with_entity(declaration):
@@ -42,8 +33,12 @@ UNREADABLE = {
     "outer entity": (with_entity('SYSTEM "other.txt"'), "line 2: it declares XML entities"),
     "web page": ("<!DOCTYPE html><html>Sign in</html>", "it is a web page"),
     "picture": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "byte 1: it is not a text file"),
-    "old Excel": (b"\xd0\xcf\x11\xe0" + bytes(100), "Save it as .xlsx"),
-    "zip": (zipped("export.ris", samples.RIS), "Unpack it"),
+    "old Excel": (b"\xd0\xcf\x11\xe0" + bytes(100), "damaged workbook or has a password"),
+    "zip": (samples.zipped({"notes.txt": "Searched in May"}), "no file in this archive is a known"),
+    "PubMed's summaries": (
+        "1: Alder B. One.\nJ Rec. 2020;1:2.\nPMID: 1.\n\n" * 2,
+        "it starts with",
+    ),
     "cut workbook": (samples.workbook(A=[["title"], ["One"]])[:-200], "damaged workbook"),
     "cut gzip": (gzip.compress(samples.RIS.encode())[:-20], "damaged gzip"),
     "wide": ("title" + ",x" * MAX_COLUMNS + "\nOne\n", "line 1: this row has more than 2,000"),
@@ -75,14 +70,6 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(ScreeningError, match="more than 512 MB"):
         read_files([path])
-
-
-@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped("xl/worksheets/1.xml", data)])
-def test_the_limit_holds_after_unpacking(read, monkeypatch, pack):
-    for module in (formats, raw):
-        monkeypatch.setattr(module, "MAX_FILE_BYTES", 2**20)
-    with pytest.raises(ScreeningError, match="more than 1 MB"):
-        read(pack(b" " * 2**21))
 
 
 def test_too_many_records_are_refused(read, monkeypatch):

@@ -81,6 +81,16 @@ def test_web_of_science_quotes_are_text_and_its_id_column_is_keywords(read):
     )
 
 
+def test_web_of_science_text_that_a_spreadsheet_saved_again(read):
+    rows = (line.split("\t") for line in WOS_TAB.splitlines())
+    assert texts(read(delimited("\t", rows))) == texts(read(WOS_TAB))
+
+
+def test_whole_numbers_that_a_script_gave_a_point(read):
+    (record,) = read("title,volume,issue,start page,end page\nOne,12.0,3.0,101.0,109.0\n").records
+    assert (record.volume, record.issue, record.pages) == ("12", "3", "101-109")
+
+
 def test_a_cell_that_quotes_another_format_does_not_change_the_format(read):
     reading = read('title,abstract\nOne,"See\nTY  - JOUR\nPMID- 1\n@article{x,"\n')
     assert (reading.summaries[0].format, len(reading.records)) == ("csv", 1)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -64,7 +65,7 @@ def assemble(values: dict[str, Any], vocabulary: Vocabulary | None) -> Assembled
     taken = _take_known(plan, values)
     texts = {name: taken.pop(name) for name in BIBLIOGRAPHIC if name in taken}
     if last := as_text(taken.pop("last_page", "")):
-        texts["pages"] = _page_range(texts.get("pages", ""), last)
+        texts["pages"] = _page_range(texts.get("pages", ""), _without_point(last))
     if citation := as_text(taken.pop("citation", "")):
         texts = citation_parts(citation) | texts
     if sections and "abstract" not in texts:
@@ -121,7 +122,7 @@ def _take(ours: str, name: str, values: dict[str, Any]) -> Any:
     value = values.pop(name)
     if isinstance(value, list) and ours in ("title", "abstract"):
         return " ".join(dict.fromkeys(as_list(value)))
-    return _one_list_of_names(as_text(value)) if ours == "authors" else as_text(value)
+    return _TIDIED.get(ours, str)(as_text(value))
 
 
 def _take_year(name: str, values: dict[str, Any]) -> str:
@@ -146,6 +147,17 @@ def _one_list_of_names(authors: str) -> str:
         return authors
     names = (name.strip().removeprefix("and ") for name in authors.replace("|", "\n").split("\n"))
     return "; ".join(filter(None, names))
+
+
+def _without_point(number: str) -> str:
+    """Scripts write 12 as 12.0 in a column that has gaps."""
+    return number[:-2] if number.endswith(".0") and number[:-2].isdecimal() else number
+
+
+_TIDIED: dict[str, Callable[[str], str]] = {
+    "authors": _one_list_of_names,
+    **dict.fromkeys(("volume", "issue", "pages"), _without_point),
+}
 
 
 def _as_id(value: Any) -> str | int:

@@ -61,11 +61,11 @@ REGISTRY = TABLE.extended(
         *("Study design", "Inclusion criteria", "Exclusion criteria"),
     ),
 )
-CSL = Vocabulary(
-    # In the Citation Style Language, "source" is the catalogue in which the item was found.
-    TABLE.names | {"journal": "container-title|container-title-short|journalAbbreviation"},
-    exact=False,
-).extended({"year": "issued", "issue": "number", "keywords": "keyword"})
+# In the Citation Style Language, "source" is the catalogue in which the item was found.
+_CSL_JOURNAL = "container title|" + TABLE.names["journal"].replace("|source|", "|")
+CSL = Vocabulary(TABLE.names | {"journal": _CSL_JOURNAL}, exact=False).extended(
+    {"year": "issued", "issue": "number", "keywords": "keyword"}
+)
 
 _TELLING_NAMES = (
     ({"pt", "ti", "ut"}, WEB_OF_SCIENCE),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from litscreen.records.assembly import as_text
@@ -10,14 +11,14 @@ from litscreen.records.imported import CHOICES, NAMED_COLUMN, choice_in
 from litscreen.records.record import Choice, ImportedDecision
 from litscreen.records.vocabulary import fold
 
-_ABSTRACKR_ID = "(internal) id"
+_ABSTRACKR_ID = "internalid"
 _ABSTRACKR_COLUMN = "consensus"
 _ABSTRACKR_CHOICES = CHOICES | {
     **dict.fromkeys(("-1", "-1.0"), Choice.EXCLUDE),
     **dict.fromkeys(("0", "0.0"), Choice.MAYBE),
     **dict.fromkeys(("o", "x")),
 }
-_EPPI_COLUMN = "Included"
+_EPPI_COLUMN = "included"
 _EPPI_FLAGS = {"i": Choice.INCLUDE, "e": Choice.EXCLUDE, "d": None}
 """D is deleted, which may or may not mean a duplicate."""
 
@@ -40,9 +41,8 @@ def named_column(
     wanted: str, rows: Sequence[dict[str, Any]], notices: list[Notice]
 ) -> LabelColumn | None:
     """-1 is Abstrackr's exclude and ASReview's unread, so it excludes only on good grounds."""
-    names = dict.fromkeys(name for row in rows for name in row)
-    name = next((name for name in names if fold(name) == fold(wanted)), None)
-    if name is None:
+    names = _names(rows)
+    if (name := names.get(fold(wanted))) is None:
         return None
     words = {as_text(row.get(name)).strip().casefold().removesuffix(".0") for row in rows}
     is_consensus = fold(name) == _ABSTRACKR_COLUMN and "-1" in words
@@ -55,13 +55,22 @@ def named_column(
 
 
 def tools_column(rows: Sequence[dict[str, Any]], notices: list[Notice]) -> LabelColumn | None:
-    if any(_ABSTRACKR_ID in row for row in rows):
-        return LabelColumn(_ABSTRACKR_COLUMN, _ABSTRACKR_CHOICES, "Abstrackr")
-    flags = {as_text(row.get(_EPPI_COLUMN)).casefold() for row in rows}
-    if not flags or not flags <= _EPPI_FLAGS.keys():
+    names = _names(rows)
+    if _ABSTRACKR_ID in names and _ABSTRACKR_COLUMN in names:
+        return LabelColumn(names[_ABSTRACKR_COLUMN], _ABSTRACKR_CHOICES, "Abstrackr")
+    if (name := names.get(_EPPI_COLUMN)) is None:
+        return None
+    flags = {as_text(row.get(name)).casefold() for row in rows}
+    if not flags <= {*_EPPI_FLAGS, ""}:
         return None
     screened = "e" in flags
     done = "read I as include" if screened else "read no decisions, as no record has E"
     what = f"{done}; EPPI-Reviewer also gives I to the records that nobody has screened"
-    notices.append(Notice(f"column {_EPPI_COLUMN}", what))
-    return LabelColumn(_EPPI_COLUMN, CHOICES | _EPPI_FLAGS, "EPPI-Reviewer") if screened else None
+    notices.append(Notice(f"column {name}", what))
+    return LabelColumn(name, CHOICES | _EPPI_FLAGS, "EPPI-Reviewer") if screened else None
+
+
+def _names(rows: Sequence[dict[str, Any]]) -> dict[str, str]:
+    """Each field's name under its folded form."""
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return {fold(name): name for name in reversed(names)}

@@ -19,7 +19,9 @@ def implied_pmid(values: dict[str, Any]) -> str:
     for name, databases in _HOLDERS.items():
         if name not in values or not _NUMBER.fullmatch(number := str(values[name])):
             continue
-        if any(databases.fullmatch(str(values.get(field))) for field in _DATABASE_FIELDS):
+        stated = (values.get(field) for field in _DATABASE_FIELDS)
+        firsts = (each[0] if isinstance(each, list) and each else each for each in stated)
+        if any(databases.fullmatch(str(database)) for database in firsts):
             return number
     # CENTRAL writes "PUBMED 123" among its other ids.
     named = _NAMED.match(str(values["C3"])) if "C3" in values else None

@@ -44,7 +44,7 @@ _FORMS = {
 """Publications that may have a paper's title, authors and abstract, and are not that paper."""
 _FORM = re.compile("|".join(f"(?P<{name}>{signs})" for name, signs in _FORMS.items()))
 _DOI_FROM_ADDRESS = re.compile(
-    r"(?:v\d)?(?:[./](?:short|long|full|abstract|extract|summary|meta|e?pdf|html?|fulltext))+/?$|\?.*"
+    r"(?:v\d)?(?:[./](?:short|long|full|abstract|extract|summary|meta|e?pdf|html?|fulltext))+/?(?=\?|$)|\?.*"
 )
 
 

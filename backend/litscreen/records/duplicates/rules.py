@@ -209,6 +209,7 @@ class _Pair:
         if self.year is False:
             # Online in one year and in print the next. A new version has no volume in common.
             one_place = self.volume or (self.article_pages and self.a.first_page > 1)
+            one_place = one_place or self._is_paper_in_proceedings()
             return bool(one_place and (self.authors or self.journal))
         if self.authors:
             return self.journal is not False or bool(self.volume or self.article_pages)

@@ -1,6 +1,7 @@
 """CSV, TSV and Web of Science's tabbed text."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from litscreen.records.formats.table import (
 from litscreen.records.limits import MAX_RECORD_CHARACTERS
 
 _DELIMITERS = ",;\t|"
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _LONGEST_HEADER = 100_000
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
@@ -104,7 +106,14 @@ def _rows(lines: Iterator[str], layout: Layout, notices: list[Notice]) -> Iterat
         if cells is None:
             return
         number += len(taken)
+        if layout.is_web_of_science:
+            cells = [_unquoted(cell) for cell in cells]
         yield place, [unprotect(cell) if cell.startswith(("'", "=")) else cell for cell in cells]
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet that saves Web of Science's file again puts quotation marks round cells."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _row_with_stray_quotes(line: str, layout: Layout, place: str) -> list[str]:

@@ -47,7 +47,7 @@ _RIS = Dialect(
     "ER",
     lists=("AU", "A1", "A2", "KW", "UR", "SN", "N1", "RN", "DB", "AD", "DO"),
 )
-_MEDLINE_LINE = re.compile(r"(?=.{4}-|E?ISSN -|ISBN -)([A-Z][A-Z0-9]{1,4}) *-(?:\s|$)")
+_MEDLINE_LINE = re.compile(r"(?=.{4}[-–]|..\s\s|E?ISSN |ISBN )([A-Z][A-Z0-9]{1,4})\s*[-–](?:\s|$)")
 _OVID_NUMBER = r"<\d+\.? ?>"
 # The search history stands between the records of two files that were joined.
 _OVID_NUMBERING = re.compile(rf"{_OVID_NUMBER}$|Database: .*<\d{{4}}|Search Strategy:")
@@ -66,7 +66,7 @@ DIALECTS = (
     Dialect(
         "wos_plain",
         r"PT [A-Z]\w*\s*\n[A-Z][A-Z0-9] ",
-        re.compile(r"(?!FN |VR |EF\s*$)([A-Z][A-Z0-9])(?: |$)"),
+        re.compile(r"(?!FN |VR |EF\s*$)([A-Z][A-Z0-9])(?:\s|$)"),
         vocabulary.WEB_OF_SCIENCE,
         "PT",
         "ER",
@@ -75,7 +75,7 @@ DIALECTS = (
     Dialect(
         "ovid",
         rf"{_OVID_NUMBER}\s*\n(?!TY)[A-Z]{{2}} {{1,2}}- ",
-        re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?:\s|$)"),
+        re.compile(r"([A-Z][A-Z0-9])\s{1,4}[-–](?:\s|$)"),
         vocabulary.OVID,
         "VN",
         lists=("AU", "FA", "MH", "SH", "KW"),
@@ -93,7 +93,7 @@ DIALECTS = (
     Dialect(
         "endnote_tagged",
         r"%0 \w|%[TA] \S.*\s*\n%[A-Z] ",
-        re.compile(r"(%\S)(?: |$)"),
+        re.compile(r"(%\S)(?:\s|$)"),
         vocabulary.ENDNOTE_TAGGED,
         "%0",
         lists=("%K", "%Z", "%U"),
@@ -109,7 +109,7 @@ DIALECTS = (
     Dialect(
         "refworks",
         rf"RT \S.*\s*\n(?:{_REFWORKS_TAGS}) ",
-        re.compile(rf"({_REFWORKS_TAGS})(?: |$)"),
+        re.compile(rf"({_REFWORKS_TAGS})(?:\s|$)"),
         vocabulary.REFWORKS,
         "RT",
         lists=("K1", "NO"),

@@ -1,5 +1,6 @@
 """The nested JSON of Zotero (CSL), OpenAlex and Crossref, brought to the shape of a table's row."""
 
+import re
 from typing import Any
 
 from litscreen.records.columns import header_score
@@ -20,6 +21,7 @@ _PATHS = {
 """Where a field lies. The object that holds it is kept too."""
 _NAMED_THINGS = ("author", "authors", "keywords", "journal")
 _INVERTED_ABSTRACT = "abstract_inverted_index"
+_POSITION = re.compile(r"[0-9]{1,9}(?:\.0)?")
 
 
 def wrapped_records(values: dict[str, Any]) -> list[dict[str, Any]] | None:
@@ -83,10 +85,10 @@ def _date(issued: dict[str, Any]) -> Any:
 def _in_order(index: dict[str, Any], place: str) -> str:
     """OpenAlex gives each word of an abstract with its positions."""
     placed = sorted(
-        (position, word)
+        (float(position), word)
         for word, positions in index.items()
         for position in (positions if isinstance(positions, list) else ())
-        if isinstance(position, int)
+        if _POSITION.fullmatch(str(position))
     )
     check_record_size(sum(len(word) + 1 for _, word in placed), place)
     return " ".join(word for _, word in placed)

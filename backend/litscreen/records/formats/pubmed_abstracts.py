@@ -7,10 +7,11 @@ from itertools import groupby
 from litscreen.records.formats.raw import Notice, RawRecord, add_value, check_record_size, lines_of
 
 _CITATION = r"[^\n.]{2,150}\. (?:1[89]|2[01])\d\d\b"
+_FIRST_PARAGRAPH = r"(?:(?!.*PMID)[ \t]*\S.*\n){1,7}+[ \t]*\n"
+"""In PubMed's "Summary (text)", which has no abstracts, it holds the PMID."""
 SIGN = (
-    rf"(?=\d+\. \S|(?<!\S\n){_CITATION})"
-    # In PubMed's "Summary (text)", the PMID is in the first paragraph.
-    r"(?:(?!.*PMID)[ \t]*\S.*\n){1,7}+[ \t]*\n(?:.*\n){1,500}?PMID: \d"
+    rf"(?=\d+\. {_CITATION}[^.\n]*;\d){_FIRST_PARAGRAPH}"
+    rf"|(?=\d+\. \S|(?<!\S\n){_CITATION}){_FIRST_PARAGRAPH}(?:.*\n){{1,500}}?PMID: \d"
 )
 
 _NUMBER = re.compile(r"\d+[.:] ")

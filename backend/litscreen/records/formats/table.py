@@ -100,11 +100,11 @@ def _is_decoration(values: dict[str, Any]) -> bool:
     return not _ALPHANUMERIC.search(text) or bool(_TOTAL.fullmatch(text))
 
 
-def _is_heading(values: dict[str, Any], names: list[str]) -> bool:
-    """A few words alone in the first column, where records have an id or the like."""
-    if len(values) > 1 or len(str(values.get(names[0], "")).split()) < _WORDS_IN_A_HEADING:
+def _is_heading(values: dict[str, Any]) -> bool:
+    """A few words alone in a row, and in a column that is neither title nor abstract."""
+    if len(values) > 1 or header_score(values):
         return False
-    return not header_score(names[:1])
+    return len(str(next(iter(values.values()))).split()) >= _WORDS_IN_A_HEADING
 
 
 def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> Iterator[RawRecord]:
@@ -126,7 +126,7 @@ def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> 
             what = "read a row with more cells than the header, so its columns may have shifted"
             notices.append(Notice(place, what))
             values |= spare
-        if values and (_is_decoration(values) or _is_heading(values, names)):
+        if values and (_is_decoration(values) or _is_heading(values)):
             text = " ".join(map(str, values.values()))
             notices.append(Notice(place, "skipped a row that is no record", text))
         elif values:

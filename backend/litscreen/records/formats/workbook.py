@@ -16,6 +16,7 @@ from litscreen.records.formats.table import (
     note_rows_above_header,
     table_records,
 )
+from litscreen.records.vocabulary import fold
 
 
 class _Sheet:
@@ -24,12 +25,16 @@ class _Sheet:
         self.top = list(islice(rows, HEADER_SEARCH_ROWS))
         self.rest = rows
         self.header = find_header(self.top)
-        self.columns = set(self.top[self.header.index][1]) if self.header else set()
+        self.columns = _folded(self.top[self.header.index][1] if self.header else ())
 
     def explains(self, other: "_Sheet") -> bool:
         """Whether it is a legend, with a row for each of the other's columns, as Ovid adds."""
         names = [cells[0] for _, cells in self.top if cells[0] != ""]
-        return len(other.columns.intersection(names)) * 2 > max(len(names), 2)
+        return len(other.columns & _folded(names)) * 2 > max(len(names), 2)
+
+
+def _folded(cells: Sequence[Any]) -> set[str]:
+    return {fold(str(cell)) for cell in cells}
 
 
 def parse_workbook(data: bytes, unpacked: Unpacked, notices: list[Notice]) -> Iterator[RawRecord]:
