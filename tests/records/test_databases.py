@@ -22,6 +22,7 @@ from tests.records.samples import ABSTRACT, DOI, TITLE, ris, workbook
             "Pain|2021|12|SUPPL. 1|S4",
         ),
         ("Recovery. Vol.12(3), Mar 2021, pp. 101-109.", "Recovery|2021|12|3|101-109"),
+        ("Recovery March/April 2021;12(3):101-109", "Recovery|2021|12|3|101-109"),
         ("St. Anne's Bulletin", "St. Anne's Bulletin||||"),
     ],
 )
@@ -69,6 +70,10 @@ def test_openalex_works_inside_the_answer_of_its_api(read):
     assert (second.id, second.title, second.abstract) == ("W2", "Two", "")
 
 
+def test_a_record_without_a_title_is_not_taken_for_an_empty_answer(read):
+    assert [r.id for r in read('{"id": 1, "title": "A"}\n{"id": 2, "items": []}').records] == [1, 2]
+
+
 def test_csl_names_dates_and_catalogue(read):
     people = [{"family": "Berg", "given": "A.", "non-dropping-particle": "van"}, {"literal": "WHO"}]
     item = {"title": "A book", "author": people, "issued": {"raw": "May 2019"}, "source": "A shop"}
@@ -97,8 +102,14 @@ def test_ovids_legend_is_skipped_wherever_it_stands_and_a_users_column_keeps_its
     assert "sheet labels: skipped a sheet that explains the columns" in str(reading.summaries[0])
 
 
-def test_ovids_search_history_joins_no_record(read):
-    history = "Database: Embase <1974 to 2021>\nSearch Strategy:\n1     ginger.ti. (2)\n\n"
+@pytest.mark.parametrize(
+    "history",
+    [
+        "Database: Embase <1974 to 2021>\nSearch Strategy:\n1     ginger.ti. (2)\n\n",
+        "Database:\nEmbase <1974 to 2021>\n\n1  ginger.ti.  2\n\n",
+    ],
+)
+def test_ovids_search_history_is_no_record_and_joins_none(read, history):
     export = history + "<1>\nTitle\n  One\nAbstract\n  Text\n  goes on.\n\n"
     assert [(r.title, r.abstract) for r in read(export * 2).records] == [
         ("One", "Text goes on.")

@@ -18,6 +18,7 @@ SHOWN = {
     "<mml:math><mml:mi>x</mml:mi></mml:math> <named-content>y</named-content>": "x y",
     "p &lt; 0.05 &amp; &#946; &#x3b1;": "p < 0.05 & β α",
     "&amp;lt;p&amp;gt;Aged &amp;lt;5&amp;lt;/p&amp;gt;": "Aged <5",
+    "One <br/ ><br>two": "One\ntwo",
     "<tr><td>1</td><td>2</td></tr>": "1 2",
     "<![CDATA[One]]><!-- a remark --> two": "One two",
     "<title>Cut short <i>here": "Cut short here",

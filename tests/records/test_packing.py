@@ -90,11 +90,11 @@ def test_the_limit_holds_after_unpacking(read, monkeypatch, kind):
         read(TOO_LARGE[kind]())
 
 
-def test_the_cells_of_an_old_workbook_count_with_the_rest_of_its_archive(read, monkeypatch):
-    added = []
-    monkeypatch.setattr(packing.Unpacked, "add", lambda _, **sizes: added.append(sizes))
-    records = read(OLD_WORKBOOK).records
-    assert sum(sizes["cell_characters"] for sizes in added) > sum(len(r.abstract) for r in records)
+def test_an_old_workbook_counts_its_cells_with_the_rest_of_its_archive(read, monkeypatch):
+    monkeypatch.setattr(packing, "MAX_FILE_BYTES", len(OLD_WORKBOOK) + 100)
+    assert len(read(OLD_WORKBOOK).records) == 2
+    with pytest.raises(ScreeningError, match=r"old\.xls: it holds more than"):
+        read(zipped({"old.xls": OLD_WORKBOOK}))
 
 
 def test_an_archive_has_one_limit_on_records_and_one_on_files(read, monkeypatch):

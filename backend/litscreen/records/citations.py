@@ -6,7 +6,11 @@ _LONGEST = 1_000
 _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)\b"
 _ISSUE = r"(?: ?\((?!pp |no pag)(?P<issue>[^()]{1,40})\))?"
 _PAGES = r"(?P<pages>[A-Za-z]{0,4}\d[\w.]*?(?:-[A-Za-z]{0,4}\d+)?)(?=[.,;)]? |[.)]?$|\),|\.e\d)"
-_JOURNAL = re.compile(r"(.+?)(?:\.\s+(?=[\d(]|Vol\b|Conference\b|No Pag)|\.$|\s+(?=\d{4};))")
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_JOURNAL = re.compile(
+    r"(.+?)(?:\.\s+(?=[\d(]|Vol\b|Conference\b|No Pag)|\.$"
+    rf"| (?:{_MONTH}(?:/{_MONTH})? )?(?=\d{{4}};)| (?=\d+, \w* ?\d{{4}}:))"
+)
 _PLACES = tuple(
     map(
         re.compile,

@@ -9,7 +9,7 @@ _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});")
 _TIMES_ESCAPED = 3
 _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++)"""
 _TAG_OR_SIGN = re.compile(
-    rf"</?(?P<name>[A-Za-z][\w-]*+(?::[\w-]++)?)(?P<attributes>(?:{_ATTRIBUTE})*+\s*+/?)>"
+    rf"</?(?P<name>[A-Za-z][\w-]*+(?::[\w-]++)?)(?P<attributes>(?:{_ATTRIBUTE})*+\s*+/?)\s*+>"
     r"|(?P<hidden><!--[^<>]*-->|<\?xml[^<>]*>|<!\[CDATA\[|\]\]>)|[<&]"
 )
 _END_TAG = re.compile(r"</([\w:-]++)\s*+>")

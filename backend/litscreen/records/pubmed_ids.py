@@ -12,7 +12,9 @@ _HOLDERS = {
 """A field, and the databases that put a PubMed id there. Others put numbers of their own."""
 _DATABASE_FIELDS = ("DB", "DP", "%~", "%W", "remote-database-name", "remote-database-provider")
 _NUMBER = re.compile(r"[1-9]\d{0,7}")
-_NAMED = re.compile(r"(?:pubmed|pmid|nlm|https?://\S*pubmed\S*/)[: ]*(\d+)/?", re.IGNORECASE)
+_NAMED = re.compile(
+    r"(?:pubmed|pmid|nlm|pubmed[\w.]{0,30}/(?:\?term=)?)[: ]{0,3}(\d+)", re.IGNORECASE
+)
 
 
 def implied_pmid(values: dict[str, Any]) -> str:
@@ -29,6 +31,6 @@ def implied_pmid(values: dict[str, Any]) -> str:
 
 
 def plain_pmid(value: Any) -> Any:
-    """Without the address or label that may stand before it."""
-    named = _NAMED.match(value) if isinstance(value, str) else None
+    """Without the address or label that may stand beside it."""
+    named = _NAMED.search(value) if isinstance(value, str) else None
     return named[1] if named else value

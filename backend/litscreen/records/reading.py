@@ -130,7 +130,9 @@ def _read_path(path: Path, name: str, label_column: str | None) -> list[_File]:
                 except NoExportError:
                     if not inside:
                         raise
-                    skipped.append(Notice(name + inside, "skipped, as no export that is known"))
+                    skipped.append(
+                        Notice(name + inside, "skipped, as it holds no records in a known format")
+                    )
         if not read:
             raise FormatError(
                 "no file in this archive is a known export. Export the search as RIS."

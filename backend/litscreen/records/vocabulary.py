@@ -94,7 +94,11 @@ MEDLINE = Vocabulary(
     },
     prefix="pubmed_",
 )
-ERIC = MEDLINE.extended({"id": "OID", "issn": "ISSN"}, prefix="eric_")
+ERIC = Vocabulary(
+    # ERIC's SO has a volume and pages, but no journal.
+    {ours: tags for ours, tags in MEDLINE.names.items() if ours != "citation"},
+    prefix="eric_",
+).extended({"id": "OID", "issn": "ISSN"})
 WEB_OF_SCIENCE = Vocabulary(
     {
         "id": "UT",

@@ -102,6 +102,6 @@ def _parse_xml(text: str, notices: list[Notice]) -> Parsed:
             return Parsed(schema.name, parse_xml(text, schema, notices), schema.names)
     raise NoExportError(
         "it is a web page, or XML that none of PubMed, EndNote, EBSCO and ICTRP wrote. "
-        "Export the search as RIS.",
+        "Export the search as RIS or, if the file opens in Excel, save it as .xlsx.",
         "line 1",
     )

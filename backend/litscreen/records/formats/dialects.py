@@ -50,7 +50,7 @@ _RIS = Dialect(
 _MEDLINE_LINE = re.compile(r"(?=.{4}[-–]|..\s\s|E?ISSN |ISBN )([A-Z][A-Z0-9]{1,4})\s*[-–](?:\s|$)")
 _OVID_NUMBER = r"<\d+\.? ?>"
 # The search history stands between the records of two files that were joined.
-_OVID_NUMBERING = re.compile(rf"{_OVID_NUMBER}$|Database: .*<\d{{4}}|Search Strategy:")
+_OVID_NUMBERING = re.compile(rf"{_OVID_NUMBER}$|Database:$|Database: .*<\d{{4}}|Search Strategy:")
 _COCHRANE_TAGS = "ID|AU|TI|OT|SO|YR|VL|NO|PG|PM|XR|AN|PT|KY|CC|DOI|AB|US|PB|SN|LA|EN|DE|ED|AD"
 _REFWORKS_TAGS = (
     r"RT(?= [^a-z\d])|A[1-6BDNV]|C[LNR]|D[BOS]|E[DR]|FD|I[DPS]|J[FO]|K1|L[AKL]|NO|O[LPT]|P[BP]|RD"
@@ -84,7 +84,7 @@ DIALECTS = (
     Dialect(
         "ovid_labelled",
         rf"{_OVID_NUMBER}\s*\n[A-Z][\w /()-]{{1,60}}+\s*\n[ \t]+\S",
-        re.compile(r"(?!Search Strategy:)([A-Z][\w /&(),'-]{1,60}?):?\s*$"),
+        re.compile(r"(?!Search Strategy:|Database:)([A-Z][\w /&(),'-]{1,60}?):?\s*$"),
         vocabulary.OVID,
         "",
         lists=("Authors", "Authors Full Name", "MeSH Subject Headings", "Subject Headings"),

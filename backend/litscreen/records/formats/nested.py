@@ -31,7 +31,7 @@ def wrapped_records(values: dict[str, Any]) -> list[dict[str, Any]] | None:
         return None
     for inner in wrappers:
         if isinstance(inner, list) and all(isinstance(item, dict) for item in inner):
-            return inner
+            return inner if any(map(header_score, inner)) else None
         if isinstance(inner, dict):
             return [inner] if header_score(inner) else wrapped_records(inner)
     return None

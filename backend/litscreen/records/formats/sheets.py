@@ -23,6 +23,7 @@ Sheets = Iterator[tuple[str, Iterator[Sequence[Any]]]]
 """Each sheet's title and rows."""
 
 _LAST_ROW = 2**20
+_BYTES_A_ROW, _BYTES_A_CELL = 200, 10
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, InvalidFileException, SyntaxError),
     *(xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, ArithmeticError),
@@ -85,10 +86,15 @@ def _xlsx_rows(sheet: Any, formulas: Any) -> Iterator[Sequence[Any]]:
         yield [storable(unescape(c)) if isinstance(c, str) and "_x" in c else c for c in cells]
 
 
-def xls_sheets(data: bytes) -> Sheets:
+def xls_sheets(data: bytes, unpacked: Unpacked) -> Sheets:
     # Without a log of its own, xlrd prints its remarks among the command's output.
-    book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
-    for sheet in book.sheets():
+    book = xlrd.open_workbook(
+        file_contents=data, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+    )
+    for sheet in map(book.sheet_by_index, range(book.nsheets)):
+        # The empty rows and cells before a filled one take no room in the file, but do here.
+        cells = sum(map(sheet.row_len, range(sheet.nrows)))
+        unpacked.add(sheet.nrows * _BYTES_A_ROW + cells * _BYTES_A_CELL)
         rows = ([_xls_value(cell, book.datemode) for cell in row] for row in sheet.get_rows())
         yield storable(sheet.name), rows
 

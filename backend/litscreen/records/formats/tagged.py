@@ -29,10 +29,11 @@ def parse_tagged(text: str, dialect: Dialect, notices: list[Notice]) -> Iterator
                 texts = [" ".join(texts).strip()]
             for value in texts:
                 add_value(record.values, tag, value)
-        if record.values:
+        if any(map(dialect.names.meaning, record.values)):
             yield record
         else:
-            notices.append(Notice(record.place, "skipped text outside any record", group[0].tag))
+            skipped = " ".join([group[0].tag, *group[0].texts]).strip()
+            notices.append(Notice(record.place, "skipped text outside any record", skipped))
 
 
 def _numbered_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -74,7 +75,7 @@ def _entries(text: str, dialect: Dialect, notices: list[Notice]) -> Iterator[Ent
         else:
             _note_skipped(number, value, notices)
             texts, after_gap = None, True
-        characters += len(value)
+        characters += len(line)
         if characters > MAX_RECORD_CHARACTERS and texts is not None:
             check_record_size(characters, f"line {first_line}")
 

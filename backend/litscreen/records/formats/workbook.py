@@ -38,7 +38,7 @@ def _folded(cells: Sequence[Any]) -> set[str]:
 
 
 def parse_workbook(data: bytes, unpacked: Unpacked, notices: list[Notice]) -> Iterator[RawRecord]:
-    found = xlsx_sheets(data, unpacked) if data.startswith(ZIP) else xls_sheets(data)
+    found = (xlsx_sheets if data.startswith(ZIP) else xls_sheets)(data, unpacked)
     counts: Counter[str] = Counter()
     with damage_reported():
         sheets = [_Sheet(title, _rows(title, rows, unpacked)) for title, rows in found]
