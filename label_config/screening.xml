@@ -10,6 +10,7 @@
     .notice h4:empty, .citation h4:empty { display: none; }
     .suggestion form { display: none; }
     .abstract, .abstract .lsf-richtext__container { font-size: 16px; line-height: 1.6; }
+    .record h2, .abstract .lsf-richtext__line { width: 100%; unicode-bidi: plaintext; }
     .verdict { flex: 1 1 230px; position: sticky; top: 0; }
     .verdict h4 { margin: 8px 0 4px !important; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
     .criteria .lsf-richtext__container { margin-bottom: 6px; font-size: 14px; line-height: 1.45; }

@@ -9,6 +9,7 @@
     .notice h4 { padding: 8px 12px; font-size: 15px; font-weight: 500; border-radius: 6px; background: rgba(240, 170, 0, 0.2); }
     .notice h4:empty, .citation h4:empty { display: none; }
     .abstract, .abstract .lsf-richtext__container { font-size: 16px; line-height: 1.6; }
+    .record h2, .abstract .lsf-richtext__line { width: 100%; unicode-bidi: plaintext; }
     .verdict { flex: 1 1 260px; min-width: 0; }
     .verdict h4 { margin: 8px 0 4px !important; font-size: 12px; letter-spacing: 0.05em; text-transform: uppercase; opacity: 0.7; }
     .votes { padding: 8px 12px; border-radius: 6px; background: rgba(200, 69, 60, 0.1); overflow-wrap: anywhere; }

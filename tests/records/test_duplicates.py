@@ -14,6 +14,7 @@ from litscreen.records.duplicates import (
     match_existing,
     merge,
 )
+from litscreen.records.duplicates.last_copy import last_copies
 from litscreen.records.reading import read_files
 from litscreen.records.record import ImportedDecision, Record, Source
 from tests.records.samples import ABSTRACT, TITLE
@@ -284,3 +285,24 @@ def test_comparisons_grow_with_the_records_even_if_all_share_a_title_and_doi(mon
     rng.shuffle(records)
     assert len(deduplicate(records).records) == 1000
     assert len(compared) < 10 * len(records)
+
+
+@pytest.mark.parametrize(
+    ("marked", "kept", "comes_back"),
+    [
+        ([TITLE, f"{TITLE}: a trial"], [], [0]),
+        ([TITLE, TITLE, TITLE], [], [0]),
+        ([TITLE, TITLE], [TITLE], []),
+        ([TITLE, TITLE], [TITLE.replace("Ginger", "Dexamethasone")], [0]),
+        ([TITLE, "Tax law in Flanders"], [], []),
+    ],
+)
+def test_the_last_copy_of_a_publication(marked, kept, comes_back):
+    records = {key: Record(key, title) for key, title in enumerate(marked + kept)}
+    assert list(last_copies(records, range(len(marked)))) == comes_back
+
+
+def test_a_translated_copy_is_known_by_its_place():
+    titles = ["Ingwer gegen Übelkeit", "[Ginger for nausea]"]
+    records = {k: Record(k, title, volume="7", pages="12-19") for k, title in enumerate(titles)}
+    assert list(last_copies(records, [0, 1])) == [0]

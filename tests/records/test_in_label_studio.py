@@ -12,6 +12,7 @@ from litscreen.store.projects import project_by_id
 from tests.records import samples
 from tests.records.samples import SECOND, TITLE, ris
 from tests.support.browser import open_stream
+from tests.support.team import Project, conflicts_project
 
 EARLIER = (
     ris("TI  - Mint tea after dental surgery", "N1  - ASReview_relevant")
@@ -24,6 +25,13 @@ EARLIER = (
 UPDATE = samples.delimited(
     ";", [samples.HEADER, samples.ROWS[0], ["Ginger at home"], ["Editorial"]]
 )
+FIRST_LETTER_AT = """element => {
+    const range = document.createRange(), box = element.getBoundingClientRect();
+    const text = document.createTreeWalker(element, NodeFilter.SHOW_TEXT).nextNode();
+    range.setStart(text, 0);
+    range.setEnd(text, 1);
+    return (range.getBoundingClientRect().left - box.left) / box.width;
+}"""
 MARKUP = '<img src=x onerror="window.ran=1"><b>bold</b> & $title ${abstract} {{x}} p<0.05'
 
 
@@ -129,6 +137,46 @@ def test_export_then_create_keeps_every_decision(backend, label_studio, save, tm
     assert task_ids(user, project) == tasks
 
 
+def test_reviewers_read_plain_text_in_its_direction_and_the_export_keeps_the_original(
+    backend, label_studio, save, page, tmp_path
+):
+    title, abstract = (
+        "تأثير CO<sub>2</sub> على النوم.",
+        "<p>أُجريت تجربة (p&lt;0.05).</p><p>Second part.</p>",
+    )
+    file = save(json.dumps({"title": title, "abstract": abstract}))
+    project = create(backend, file)
+    backend.cli(
+        "add", project, save(json.dumps({"title": title, "abstract": abstract, "year": 2020}))
+    )
+    open_stream(page, label_studio.admin, project)
+
+    expect(page.locator(".record h2")).to_have_text("تأثير CO2 على النوم.", timeout=60_000)
+    assert page.locator(".abstract").inner_text().strip() == "أُجريت تجربة (p<0.05).\nSecond part."
+    for text in (".record h2", ".abstract .lsf-richtext__container"):
+        assert page.locator(text).evaluate(FIRST_LETTER_AT) > 0.9
+    [record] = exported(backend, project, tmp_path / "out.csv").values()
+    assert (record.title, record.abstract) == (title, abstract)
+
+
+def test_if_every_copy_is_marked_as_a_duplicate_one_comes_back(backend, label_studio, save):
+    titles = ["Ginger for nausea after surgery", "Ginger for nausea after surgery: a trial"]
+    titles += ["Garlic for nausea after surgery", "Mint tea at sea", "Mint tea at sea: a survey"]
+    file = save("".join(ris(f"TI  - {title}") for title in titles))
+    project, user = Project(backend, create(backend, file)), label_studio.admin
+    tasks = [task_ids(user, project.id)[title] for title in titles]
+    for task in (tasks[0], tasks[1], tasks[4]):
+        user.decide(task, "Duplicate")
+    assert [project.entry(task).decision for task in tasks] == [
+        *("conflict", "duplicate", "unread", "unread", "duplicate")
+    ]
+
+    served = user.next_task(conflicts_project(project.engine, project.id))
+    assert "Every copy" in served["data"]["notice"]
+    user.decide(served["id"], "Include")
+    assert (project.summary.prisma.sought, project.summary.prisma.duplicates) == (1, 2)
+
+
 def test_markup_and_dollar_signs_stay_text_on_the_page(backend, label_studio, save, page):
     record = {name: f"{name} {MARKUP}" for name in ("title", "abstract", "authors", "journal")}
     record["abstract"] = "=1+1 " + record["abstract"]
@@ -138,7 +186,10 @@ def test_markup_and_dollar_signs_stay_text_on_the_page(backend, label_studio, sa
     screening = page.locator(".screening")
     # A config has no escape for "$", so there it stands between invisible word joiners.
     in_config = [text.replace("$", "\u2060$\u2060") for text in (question, criteria)]
-    for text in (*record.values(), *in_config):
+    plain = [
+        text.replace(MARKUP, "bold & $title ${abstract} {{x}} p<0.05") for text in record.values()
+    ]
+    for text in (*plain, *in_config):
         expect(screening).to_contain_text(text, timeout=60_000)
     assert screening.locator("img[src='x'], b:text-is('bold')").count() == 0
     assert page.evaluate("window.ran") is None

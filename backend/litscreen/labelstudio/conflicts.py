@@ -28,6 +28,10 @@ INSTRUCTIONS = (
     "or <b>d</b> for the decision that you settle on, and submit. It is logged under your name, "
     "and the votes stay as they were cast.</p>"
 )
+LAST_COPY = (
+    "Every copy of this publication seems to have been marked as Duplicate. Decide this one, so "
+    "that the study is not lost."
+)
 _MARK = "litscreen_conflict"
 
 
@@ -71,6 +75,8 @@ def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Jso
             for number, reason in enumerate(protocol.reasons, 1)
         ],
     }
+    if trail.is_last_copy:
+        data["notice"] = LAST_COPY
     return {"data": data, "meta": {_MARK: {"task": task, "between": trail.positions}}}
 
 

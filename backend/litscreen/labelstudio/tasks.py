@@ -3,6 +3,7 @@
 from litscreen.labelstudio.annotations import imported_annotation
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface
+from litscreen.records.display import plain_text
 from litscreen.records.record import Record, provenance_of, record_from
 
 NO_ABSTRACT = "This record has no abstract. Decide from the title, or choose Maybe."
@@ -18,7 +19,7 @@ def task_data(record: Record, interface: Interface) -> Json:
     return {
         **{field: text for field, text in texts.items() if field},
         "record_id": record.id,
-        "citation": " · ".join(part for part in parts if part),
+        "citation": plain_text(" · ".join(part for part in parts if part)),
         "notice": notice_of(record),
     }
 

@@ -13,6 +13,7 @@ from litscreen.labelstudio.tasks import record_of
 from litscreen.projects.connect import check_backend, check_settings
 from litscreen.projects.importing import import_records
 from litscreen.projects.state import ADMIN
+from litscreen.records.display import as_shown
 from litscreen.records.record import Record
 from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.rank import digest
@@ -91,7 +92,7 @@ def _encode_if_small(engine: Engine, records: Sequence[Record], settings: Projec
     encoder = engine.screener(settings.model).encoder
     if encoder and len(records) <= ENCODED_AT_ONCE:
         try:
-            cached_vectors(engine.store, encoder, [record.document for record in records])
+            cached_vectors(engine.store, encoder, [as_shown(record).document for record in records])
         except ScreeningError as error:
             logger.warning("The ranking starts from words alone. %s", error)
 

@@ -10,6 +10,7 @@ from litscreen.labelstudio.interface import Interface
 from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
 from litscreen.projects.matching import place_records, sighting_of
 from litscreen.projects.state import find_project
+from litscreen.records.display import as_it_came, as_shown
 from litscreen.records.duplicates import DoubtfulPair, doubtful_between, merge
 from litscreen.records.record import FileKind, Record
 from litscreen.rounds.round import catch_up, run_round_now
@@ -57,6 +58,7 @@ def import_records(
 ) -> Import:
     """`existing` must be what Label Studio holds now. An interrupted import can be run again."""
     interface, history = interface_of(project), load_history(engine.store, project.key)
+    shown, existing = existing, {task: as_it_came(record) for task, record in existing.items()}
     placed = place_records(history, existing, records)
     new = _with_free_ids([record for record, task in placed if task is None], existing)
     merged: dict[int, Record] = {}
@@ -70,12 +72,12 @@ def import_records(
     total = len(new) + len(merged)
     for number, batch in enumerate(batches(new, IMPORTED_TOGETHER)):
         report(number * IMPORTED_TOGETHER, total)
-        tasks = [new_task(record, interface) for record in batch]
+        tasks = [new_task(as_shown(record), interface) for record in batch]
         engine.label_studio.post(f"/api/projects/{project.id}/import", tasks)
     for done, (task, record) in enumerate(merged.items(), len(new)):
         report(done, total)
         has_votes = bool(history.trail(task).standing)
-        _update_task(engine, project, interface, task, existing[task], record, has_votes)
+        _update_task(engine, project, interface, task, shown[task], as_shown(record), has_votes)
     report(total, total)
     doubtful = doubtful_between(list(existing.values()), new) if existing and new else []
     return Import(len(new), len(placed) - len(new), doubtful)
@@ -121,7 +123,9 @@ def _update_task(
     client, path = engine.label_studio, f"/api/tasks/{task_id}/"
     # The highlights of an annotation are offsets into the abstract as it was.
     reword = after.document != before.document and not (has_votes and before.abstract)
-    changes: Json = {"meta": task_meta(after)}
+    changes: Json = {
+        "meta": task_meta(after if reword else replace(after, original=before.original))
+    }
     if reword or not before.sources:
         # A PATCH replaces each of these whole, so other people's fields are carried over.
         task = client.get(path)

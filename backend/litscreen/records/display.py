@@ -1,9 +1,12 @@
-"""A title or abstract as a person should read it. Records keep the text as it came."""
+"""A record as a person should read it. An export has the text as it came."""
 
 import html
 import re
+from dataclasses import replace
 from html.entities import html5
 from html.parser import HTMLParser
+
+from litscreen.records.record import Record
 
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});")
 _TIMES_ESCAPED = 3
@@ -20,6 +23,21 @@ _BLOCK = re.compile(
 _INLINE = re.compile(r"[ibu]|em|strong|sub|sup|inf|scp?|span|font|italic|bold")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _EXPONENT = re.compile(r"[\d+−-]+")
+
+
+def as_shown(record: Record) -> Record:
+    texts = {"title": record.title, "abstract": record.abstract}
+    plain = {name: shown for name, text in texts.items() if (shown := plain_text(text)) != text}
+    original = {name: texts[name] for name in plain}
+    return replace(record, original=original, **plain) if plain else record  # type: ignore[arg-type]
+
+
+def as_it_came(record: Record) -> Record:
+    """The reverse of `as_shown`, but for a text that someone has edited since."""
+    texts = {
+        n: text for n, text in record.original.items() if plain_text(text) == getattr(record, n)
+    }
+    return replace(record, original={}, **texts) if record.original else record  # type: ignore[arg-type]
 
 
 def plain_text(text: str) -> str:

@@ -77,6 +77,8 @@ class Record:
     volume: str = ""
     issue: str = ""
     pages: str = ""
+    original: dict[str, Any] = field(default_factory=dict)
+    """In a project, the texts that came with markup, as they came."""
 
     @property
     def has_abstract(self) -> bool:
@@ -96,6 +98,7 @@ class Record:
                 {name: getattr(s, name) for name in Source.__slots__} for s in self.sources
             ],
             "imported": asdict(self.imported) if self.imported else None,
+            **({"original": dict(self.original)} if self.original else {}),
         }
 
     @classmethod

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.records import imported
+from litscreen.records.display import as_it_came
 from litscreen.records.writing import check_output, write_records
 from litscreen.review.log import Answer
 from litscreen.review.state import Entry, ReviewState
@@ -68,7 +69,7 @@ def _write(state: ReviewState, entries: Sequence[Entry], path: Path) -> None:
         # RIS has no columns; its list of votes names each reviewer.
         reviewers = []
     columns = [_columns(entry, reviewers) for entry in entries]
-    write_records(path, [entry.record for entry in entries], columns, for_excel=True)
+    write_records(path, [as_it_came(entry.record) for entry in entries], columns, for_excel=True)
 
 
 def _columns(entry: Entry, reviewers: list[str]) -> dict[str, Any]:

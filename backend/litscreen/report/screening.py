@@ -103,7 +103,9 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
             f"The reviewers' first votes agreed on {percent(agreement.observed)} of "
             f"{count(agreement.records, 'record')} (Cohen's kappa {kappa})."
         )
-    settlements = [(e, e.trail.settlement) for e in read if e.trail.settlement]
+    settlements = [
+        (e, e.trail.settlement) for e in read if e.trail.settlement and not e.trail.is_last_copy
+    ]
     by_a_voter = [
         settlement.reviewer in {vote.reviewer for vote in entry.votes}
         for entry, settlement in settlements

@@ -189,6 +189,10 @@ class Settlement(Answer, frozen=True, kw_only=True):
     """Its task in the project where conflicts are settled."""
 
 
+class Reopening(TaskEntry, frozen=True, kw_only=True):
+    """Every copy of its publication was marked as a duplicate, so this one needs a settlement."""
+
+
 class Withdrawal(TaskEntry, frozen=True, kw_only=True):
     """An annotation was deleted, with every answer in it."""
 
@@ -248,6 +252,7 @@ AnyEntry = (
     | Serving
     | Vote
     | Settlement
+    | Reopening
     | Withdrawal
     | Note
     | Draft

@@ -13,6 +13,7 @@ from litscreen.review.log import (
     DraftClosed,
     Note,
     Positions,
+    Reopening,
     Route,
     Serving,
     Settlement,
@@ -35,6 +36,7 @@ class Trail(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     drafts: tuple[Draft, ...] = ()
     postponed_at: datetime | None = None
+    reopened: bool = False
 
     @property
     def votes(self) -> list[Vote]:
@@ -59,7 +61,13 @@ class Trail(Struct, frozen=True):
     def is_disputed(self) -> bool:
         """Include and Maybe agree. A lost vote agrees with none."""
         choices = {vote.choice for vote in self.standing}
+        if self.is_last_copy:
+            return True
         return None in choices or (len(choices) > 1 and choices != {Choice.INCLUDE, Choice.MAYBE})
+
+    @property
+    def is_last_copy(self) -> bool:
+        return self.reopened and {vote.choice for vote in self.standing} == {Choice.DUPLICATE}
 
     @property
     def deciding(self) -> tuple[Answer, ...]:
@@ -143,6 +151,8 @@ class Trail(Struct, frozen=True):
                 return replace(self, answers=(*self.answers, entry), settlement=in_force)
             case Withdrawal():
                 return replace(self, withdrawals=(*self.withdrawals, entry))._recounted(self)
+            case Reopening():
+                return replace(self, reopened=True, settlement=None)
             case Serving():
                 return replace(self, serving=entry)
             case Note():

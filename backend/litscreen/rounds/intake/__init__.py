@@ -8,6 +8,7 @@ from datetime import timedelta
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json
+from litscreen.rounds.intake.copies import reopen_last_copies
 from litscreen.rounds.intake.drafts import take_drafts
 from litscreen.rounds.intake.protocol import take_protocol
 from litscreen.rounds.intake.settlements import take_settlements
@@ -80,6 +81,8 @@ def take_screening(
         take_drafts(engine, project, interface, every_draft)
     take_tasks(engine, project, remote, None if full or read_with != project.read_with else since)
     take_settlements(engine, project, None if full else since)
+    if project.connected:
+        reopen_last_copies(engine.store, project)
     version = project.label_studio_version or engine.label_studio.get("/api/version/")["release"]
     update_project(
         engine.store,
