@@ -14,8 +14,9 @@ from litscreen.cli import main
 from litscreen.demo.label_studio import Account
 from litscreen.demo.sample import sample_review
 from litscreen.demo.service import LITSCREEN, LOOPBACK, Service, free_port, is_healthy
+from litscreen.records.reading import read_files
 from screeners.errors import ScreeningError
-from tests.support.browser import log_in
+from tests.support.browser import Screen, log_in
 from tests.support.label_studio import User, migrated_folder
 from tests.support.waiting import wait_until
 
@@ -70,6 +71,38 @@ def test_a_first_run_opens_the_sample_in_a_browser(label_studio_installed, tmp_p
         assert len(demo.user.queue(1)) == 300
         again = subprocess.run(demo.command, capture_output=True, text=True)
         assert "running already" in again.stderr
+
+
+@pytest.mark.slow
+def test_real_exports_are_screened_to_a_report_in_the_browser(
+    label_studio_installed, shared, tmp_path, browser
+):
+    files = [shared / "exports" / name for name in ("embase.ris", "embase.csv", "scopus.ris")]
+    identified = len(read_files(files).records)
+    own = (*files, "--question", "How did the dinosaurs evolve?")
+    with running(
+        tmp_path / "demo", tmp_path / "log", *own, ports=(free_port(), free_port())
+    ) as demo:
+        view, screened = Screen(browser, demo.user).open(1), len(demo.user.tasks(1))
+        for turn in range(screened):
+            view.decide("e" if turn >= 3 else "i")
+        page = view.page
+        page.goto(f"{demo.server('Progress')}/admin/1")
+        page.get_by_label("Admin token").fill(re.search(r"admin token (\w+)", demo.output())[1])
+        page.keyboard.press("Enter")
+        with page.expect_download() as started:
+            page.get_by_role("button", name="Report", exact=True).click()
+        report = started.value.path().read_text("utf-8")
+    assert screened < identified
+    for part in [
+        f"gave {identified} records, from which we removed {identified - screened} duplicates",
+        "were read by one reviewer in Label Studio",
+        "Records were presented likeliest first",
+        "(suggest mode)",
+        f"Of {screened} records screened, we excluded {screened - 3} and sought 3",
+    ]:
+        assert part in report
+    assert "Draft" not in report
 
 
 def test_a_second_run_resumes_even_on_other_ports(label_studio_installed, tmp_path):

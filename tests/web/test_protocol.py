@@ -87,6 +87,11 @@ def test_a_new_question_in_the_extra_parameters_changes_the_scores(client, gatew
     assert [best_for("Do statins prevent stroke?"), best_for("Does yoga ease back pain?")] == [0, 1]
 
 
+def test_two_reviewers_are_blind_from_the_first_record(client):
+    reply = client.post("/predict", json=protocol.predict([{**TASKS[0], "overlap": 2}]))
+    assert reply.json["results"] == [{"result": [], "score": None}]
+
+
 def test_blind_mode_gives_nothing_away(client):
     client.post("/setup", json=protocol.setup(extra_params={"mode": "blind"}))
     reply = client.post("/predict", json=protocol.predict(TASKS[:1]))

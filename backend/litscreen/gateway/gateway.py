@@ -62,11 +62,13 @@ class Gateway:
     def predict(self, key: str, message: Json) -> list[Json]:
         tasks = tasks_of(message, "tasks")
         live = self._meet(key, field(message, "label_config", str))
-        settings = live.project.settings
         if not self.engine.has_token:
+            if tasks and REVIEWERS not in live.project.seen_settings:
+                self._note_reviewers(live.project, tasks[0].get("overlap"))
             self.inbox.remember(
                 key, {task["id"]: record_of(task, live.interface) for task in tasks}
             )
+        settings = live.project.settings
         shown = {
             task["id"]: live.interface.document(task["data"])
             for task in tasks
@@ -95,14 +97,13 @@ class Gateway:
         action = field(message, "action", str)
         described = field(message, "project", dict)
         label_config = field(described, "label_config", str)
-        heard = heard_in(action, message)
         if not self.engine.has_token:
             self._take_on_trust(self._meet(key, label_config), action, message)
         elif key not in self._live:
             projects.ensure_project(self.engine.store, key, storable(label_config))
         starts_training = action == "START_TRAINING"
         self.inbox.signal(key, {"full": True, "train": True} if starts_training else None)
-        keep_heard(self.engine.store, key, heard)
+        keep_heard(self.engine.store, key, heard_in(action, message))
 
     def conflict_answered(self, project_id: int) -> None:
         self.inbox.signal(projects.project_by_id(self.engine.store, project_id).key)
@@ -130,9 +131,12 @@ class Gateway:
         tasks = tasks_of(message, "task") if action in SAVED else []
         save_records(store, project.key, {t["id"]: record_of(t, live.interface) for t in tasks})
         projects.update_project(store, project, title=storable(str(described.get("title") or "")))
-        reviewers = described.get(REVIEWERS)
+        self._note_reviewers(project, described.get(REVIEWERS))
+
+    def _note_reviewers(self, project: Project, reviewers: Any) -> None:
+        """Two reviewers are blind from their first record on, before any round."""
         if reviewers in range(1, 100) and reviewers != project.seen_settings.get(REVIEWERS):
-            seen = {REVIEWERS: int(reviewers)}
+            seen, store = {REVIEWERS: int(reviewers)}, self.engine.store
             with self._changing:
                 take_protocol(store, project, project.label_config, project.extra_params, seen)
 
@@ -180,6 +184,9 @@ class Gateway:
         else:
             live = live_projects.before_any_round(self.engine, project, self._warm)
         self._live[key], self._told[key] = live, (label_config, params)
+        if params != project.extra_params:
+            # Label Studio calls before it saves them, so the round may have come too early.
+            del self._told[key]
         return live
 
     def _if_warm(self, encoder: Encoder | None) -> Encoder | None:

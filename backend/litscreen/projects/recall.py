@@ -69,7 +69,7 @@ def unblock(engine: Engine, project: Project, summary: Summary) -> bool:
     """Once the rule is met or the queue has run out. True if time alone may call for more."""
     history = summary.state.history
     open_entries = [entry for entry in summary.state.entries if entry.decision.needs_a_vote]
-    put_off = {item.entry.task_id for item in summary.waiting if item.kind != "unsaved"}
+    put_off = {item.entry.task_id for item in summary.waiting if item.entry.decision.needs_a_vote}
     begun = put_off | {entry.task_id for entry in open_entries if entry.votes}
     wanted = {entry.task_id for entry in open_entries}
     if summary.verdict.status is Status.HELD:

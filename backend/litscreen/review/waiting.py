@@ -14,8 +14,13 @@ class Waiting:
     kind: Literal["skipped", "postponed", "unsaved", "taken over"]
     entry: Entry
     annotation: int | None = None
-    """The one to open, where the queue cannot serve it."""
+    """The reviewer's own, where the queue cannot serve the record."""
     draft: Draft | None = None
+
+    @property
+    def comes_by_the_queue(self) -> bool:
+        """The table would open such a record on the other reviewer's vote."""
+        return self.annotation is None and self.entry.decision.needs_a_vote
 
 
 def waiting_for_reviewers(state: ReviewState) -> tuple[Waiting, ...]:

@@ -8,7 +8,7 @@ from litscreen.records.record import Record, Source
 from litscreen.review.history import History, file_key
 from litscreen.review.log import Arrival, LogEntry, Removal, Search
 from litscreen.store import Store
-from litscreen.store.log import append
+from litscreen.store.log import append, load_history
 from litscreen.store.tables import now
 from litscreen.store.tasks import delete_tasks, load_records
 
@@ -37,10 +37,11 @@ def new_records(
 
 
 def remove_tasks(store: Store, key: str, task_ids: Sequence[int]) -> None:
-    records = load_records(store, key, task_ids)
+    records, history = load_records(store, key, task_ids), load_history(store, key)
     removals = [
         Removal(at=now(), task=task, record=record.id, title=record.title, imported=record.imported)
         for task, record in records.items()
+        if task in history.arrived or task in history.trails
     ]
     append(store, key, removals)
     delete_tasks(store, key, list(records))
