@@ -21,7 +21,6 @@ NEEDED_ACTIONS = {
     "PROJECT_UPDATED",
 }
 WRONG_SETTING = {
-    "maximum_annotations": "Label Studio asks for another number of reviewers than the protocol.",
     "sampling": 'Task sampling is not "Uncertainty sampling", so the ranking is ignored.',
     "model_version": f'The selected model is not "{RANK_VERSION}", so records come at random.',
     "show_collab_predictions": '"Use predictions to prelabel tasks" does not match the '
@@ -96,7 +95,8 @@ def check_webhooks(client: LabelStudio, remote: Json, backend: Json, url: str) -
 
 
 def check_settings(remote: Json, settings: ProjectSettings) -> Iterator[Finding]:
-    for name in wrong_settings(remote, settings):
+    # Another number of reviewers is no fault: the next round takes it into the protocol.
+    for name in filter(WRONG_SETTING.__contains__, wrong_settings(remote, settings)):
         yield Finding(name.replace("_", "-"), WRONG_SETTING[name], reconnect(remote["id"]))
 
 
