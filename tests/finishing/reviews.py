@@ -97,8 +97,8 @@ class Review:
         answer = {"annotation": self._ticks + 1, "reviewer": reviewer, "choice": Choice(choice)}
         self.log(log.Settlement, task=task, between=between, served_as=1, **answer, **form)
 
-    def stop(self, rule_met=True):
-        self.log(log.Stop, rule_met=rule_met)
+    def stop(self):
+        self.history.read(self.verdict.as_stop(self.now(), "the admin"))
 
     def draw(self, size=None):
         draw = random_check.draw(self.state, self.now(), 1, size)

@@ -1,4 +1,5 @@
 import pytest
+from msgspec import structs
 
 from litscreen.records.record import Choice
 from litscreen.review import log
@@ -48,6 +49,9 @@ def voted(script, reviewers=2, imported=None):
         ("a:include b:exclude a>b:include", Decision.CONFLICT, None),
         ("a:include b:exclude c:exclude!", Decision.EXCLUDE, False),
         ("a:include b:exclude a:include!", Decision.INCLUDE, True),
+        ("a:include b:exclude c:exclude! d:include!", Decision.CONFLICT, None),
+        ("a:include b:exclude c:exclude! d:include! a:maybe!", Decision.MAYBE, True),
+        ("a:include b:exclude c:exclude! d:exclude!", Decision.EXCLUDE, False),
         ("a:include c:exclude!", Decision.AWAITING_SECOND, True),
         ("a:include b:include c:exclude!", Decision.INCLUDE, True),
         ("a:include b:exclude c:exclude! d:include", Decision.CONFLICT, None),
@@ -69,6 +73,13 @@ def test_the_old_final_tick_settles_only_a_disagreement_that_exists():
     review.vote(1, "exclude", "c", final=True)
     assert review.decision(1) is Decision.EXCLUDE
     assert review.history.trail(1).positions == (("a", "include"), ("b", "exclude"))
+
+
+def test_a_settlement_can_be_corrected_after_a_vote_that_agreed_with_it():
+    review = voted("a:include b:exclude c:include! d:include")
+    settled = review.history.trail(1).settlement
+    review.history.read(structs.replace(settled, at=review.now(), choice=Choice.EXCLUDE))
+    assert review.decision(1) is Decision.EXCLUDE
 
 
 def test_an_editor_is_not_credited_with_the_note_that_was_there():

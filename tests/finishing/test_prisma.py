@@ -30,7 +30,7 @@ class Bookkeeper:
 
     def __init__(self, reviewers):
         self.review = Review(reviewers=reviewers)
-        self.by_file, self.merged, self.deleted = Counter(), 0, 0
+        self.by_file, self.merged, self.deleted, self.deleted_unread = Counter(), 0, 0, 0
 
     def play(self, action, *details):
         review = self.review
@@ -55,10 +55,11 @@ class Bookkeeper:
         elif action == "undo" and review.annotations.get(task):
             review.undo(task, 0)
         elif action == "delete":
+            self.deleted_unread += review.decision(task) is Decision.UNREAD
             review.delete(task)
             self.deleted += 1
         elif action == "stop":
-            review.stop(rule_met=False)
+            review.stop()
 
 
 @settings(max_examples=200)
@@ -76,15 +77,16 @@ def test_the_counts_add_up_after_every_step(reviewers, steps):
             by_name[source.partition(",")[0]] += records
         assert by_name == books.by_file
         assert counts.duplicates == books.merged + decisions[Decision.DUPLICATE]
-        assert counts.removed_otherwise == books.deleted
+        tidied = books.deleted - counts.removed_otherwise
+        assert 0 <= tidied <= books.deleted_unread
         assert counts.excluded == decisions[Decision.EXCLUDE]
         assert counts.sought == decisions[Decision.INCLUDE] + decisions[Decision.MAYBE]
         assert 0 <= counts.imported <= counts.screened
         if summary.finished:
             assert counts.pending == 0
-            assert counts.ineligible_by_automation == decisions[Decision.UNREAD]
+            assert counts.ineligible_by_automation == decisions[Decision.UNREAD] + tidied
         else:
-            assert counts.ineligible_by_automation == 0
+            assert counts.ineligible_by_automation == tidied == 0
 
 
 def test_unread_records_are_pending_until_the_stop_and_never_excluded():

@@ -48,7 +48,7 @@ def test_a_stop_before_the_rule_and_an_unfinished_review_say_so():
     review = stoppable(100)
     assert "Screening is not finished: 860 records" in methods_text(review.summary)
     assert "Draft screening report" in report_html(review.summary)
-    review.stop(rule_met=False)
+    review.stop()
     assert re.search("had not been met.*nevertheless stopped", methods_text(review.summary))
 
 
@@ -86,6 +86,25 @@ def test_each_sentence_on_people_and_order_is_counted_from_the_log():
     ]:
         assert part in text
     assert "litscreen-m1" not in text
+
+
+def test_deleting_the_unread_records_after_a_stop_changes_nothing_in_the_paper():
+    review = stoppable()
+    review.stop()
+    before = review.summary
+    for task in review.unread():
+        review.delete(task)
+    assert review.summary.prisma == before.prisma
+    deletion = "On 1 March 2026, after screening had begun, 354 records were deleted unread. "
+    assert methods_text(review.summary).replace(deletion, "") == methods_text(before)
+
+
+def test_an_include_that_counts_out_of_caution_is_not_called_drawn():
+    review = stoppable(100)
+    review.screen(1, "include", drawn=False)
+    text = methods_text(review.summary)
+    assert "after 140 records drawn by the ranking, which held 40 includes" in text
+    assert "also counted 1 include that the ranking is not known to have drawn" in text
 
 
 def test_the_files_of_a_stopped_review(tmp_path):

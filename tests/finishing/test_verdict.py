@@ -1,6 +1,6 @@
 import pytest
 
-from litscreen.records.record import Record
+from litscreen.records.record import Choice, Record
 from litscreen.review import log, random_check
 from litscreen.review.at_risk import NO_ABSTRACT, OTHER_LANGUAGE, risk_of
 from litscreen.review.verdict import Status
@@ -68,6 +68,21 @@ def test_a_skipped_record_keeps_the_place_at_which_it_was_served():
     for number, choice in [(12, "exclude"), (40, "include"), (600, "exclude")]:
         expected.screen(number, choice)
     assert review.verdict.evidence == expected.verdict.evidence
+
+
+def test_a_record_whose_vote_was_deleted_holds_the_stop():
+    review = stoppable(700)
+    review.undo(1, 0)
+    assert review.verdict.to_do == ("Decide 1 record whose vote was deleted.",)
+
+
+def test_a_choice_in_doubt_holds_the_stop_only_once_someone_has_picked_it():
+    review = stoppable(700)
+    review.amend(meanings={"include": Choice.INCLUDE, "exclude": Choice.EXCLUDE, "maybe": None})
+    assert review.verdict.status is Status.MAY_STOP
+    review.screen(1, "maybe")
+    review.amend(meanings={"maybe": None})
+    assert review.verdict.to_do == ("Say what is meant by 1 choice of the interface.",)
 
 
 def test_the_claim_says_what_it_is_relative_to():
@@ -240,7 +255,7 @@ def test_a_recorded_stop_is_withdrawn_and_unread_records_are_pending_again(upset
 
 def test_a_stop_without_the_rule_claims_nothing_and_ends_when_screening_resumes():
     review = stoppable(100)
-    review.stop(rule_met=False)
+    review.stop()
     assert (review.verdict.status, review.verdict.claim_holds) == (Status.STOPPED, False)
     review.screen(1, "exclude")
     assert review.verdict.status is Status.CONTINUE

@@ -185,6 +185,14 @@ def test_the_question_comes_from_parameters_then_captions_then_the_longest_text(
 
 
 @pytest.mark.parametrize(
+    "slip", ['"mode": "blind"', "mode: blind", "recall=0.9", "['mode']", "[1]"]
+)
+def test_a_slip_in_the_extra_parameters_is_not_taken_for_the_question(slip):
+    with pytest.raises(ScreeningError, match="not valid JSON"):
+        read_extra_params(slip)
+
+
+@pytest.mark.parametrize(
     "broken", ["<View>", "", '<!DOCTYPE a [<!ENTITY b "c">]><View>&b;</View>', "<View/>"]
 )
 def test_an_unusable_config_is_refused(broken):

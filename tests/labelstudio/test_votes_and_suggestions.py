@@ -98,5 +98,11 @@ def test_a_vote_that_was_overwritten_unseen_is_logged_as_unknown():
     ]
 
 
+@pytest.mark.parametrize(("chosen", "logged"), [("Include", "include"), ("Exclude", "skip")])
+def test_a_skip_that_was_changed_unseen_loses_no_study(chosen, logged):
+    changed = {"was_cancelled": True, "updated_at": "2027-01-02T09:00:00Z"}
+    assert vote_in(decision_result(chosen), **changed).choice == logged
+
+
 def test_an_annotation_imported_for_someone_is_theirs():
     assert vote_in(decision_result("Exclude"), updated_by=8).reviewer == "user 7"

@@ -34,7 +34,7 @@ class Truth:
         self.votes = {}  # (task, annotation, person) -> choice, oldest first
         self.settled = {}  # task -> choice
         self.heard = Counter()  # (task, person, choice) of all that litscreen can know
-        self.identified = self.deleted = 0
+        self.identified = self.deleted = self.tidied = 0
         self.stopped = False
 
     def standing(self, task):
@@ -149,6 +149,7 @@ class Team:
             return False
         task = self.chance.choice(sorted(self.truth.titles))
         self.chance.choice(self.people).delete(f"/api/tasks/{task}/")
+        self.truth.tidied += self.truth.stopped and not self.truth.standing(task)
         self.gone.add(self.truth.titles.pop(task))
         self.truth.deleted += 1
         self.annotations = {a: found for a, found in self.annotations.items() if found[0] != task}
@@ -176,6 +177,7 @@ class Team:
         if decisions & set(OPEN) != {"unread"}:
             return False
         record_stop(self.project.engine, self.project.id, anyway=True)
+        self.truth.tidied *= self.truth.stopped
         self.truth.stopped = True
         assert self.project.summary.verdict.status == "stopped"
         return True
@@ -211,14 +213,16 @@ class Team:
         prisma, tally = summary.prisma, Counter(decisions.values())
         truth.stopped &= summary.verdict.status in ("stopped", "complete")
         assert truth.stopped or summary.verdict.status != "stopped", "a stop has revived"
-        assert (prisma.identified, prisma.removed_otherwise) == (truth.identified, truth.deleted)
+        tidied = truth.tidied if truth.stopped else 0
+        assert prisma.identified == truth.identified
+        assert prisma.removed_otherwise == truth.deleted - tidied
         assert prisma.duplicates == truth.identified - truth.deleted - len(decisions)
         assert (prisma.excluded, prisma.sought) == (
             tally["exclude"],
             tally["include"] + tally["maybe"],
         )
         unread = tally["unread"] if summary.verdict.status == "stopped" else 0
-        assert prisma.ineligible_by_automation == unread
+        assert prisma.ineligible_by_automation == unread + tidied
         assert prisma.pending == sum(tally[decision] for decision in OPEN) - unread
 
 

@@ -16,14 +16,23 @@ def task_titled(project, title):
     return next(entry.task_id for entry in project.state.entries if entry.record.title == title)
 
 
+def owners(user, task):
+    return {
+        each["completed_by"]["email"] for each in user.get(f"/api/tasks/{task}/")["annotations"]
+    }
+
+
 def test_a_skipped_record_comes_back_empty_once_the_other_has_voted(backend, people, screen):
     project, (a, b, _) = Project.create(backend, reviewers=2), people
     first = screen(a).open(project.id)
     skipped = first.title
     first.skip()
     task = project.screen(b, "Include")["task"]
-    wait_until(lambda: len(b.get(f"/api/tasks/{task}/")["annotations"]) == 1, "the skip to lift")
+    wait_until(lambda: a.email not in owners(b, task), "the skip to lift")
 
+    first.back()
+    assert (first.title, first.chosen) == (skipped, [])
+    first.forward()
     first.decide("e")
 
     assert (first.title, first.chosen) == (skipped, [])
@@ -31,10 +40,25 @@ def test_a_skipped_record_comes_back_empty_once_the_other_has_voted(backend, peo
     first.decide("e")
     assert project.entry(task).decision == "conflict"
     assert project.audit(task, "reviewer", "vote", "status", "withdrawn_by") == [
-        (a.email, "skip", "withdrawn", "litscreen"),
+        (a.email, "skip", "replaced", ""),
         (b.email, "include", "stands", ""),
         (a.email, "exclude", "stands", ""),
     ]
+
+
+def test_a_skip_that_has_been_lifted_can_still_be_decided_by_going_back(backend, people, screen):
+    project, (a, b, _) = Project.create(backend, reviewers=2), people
+    first = screen(a).open(project.id)
+    first.skip()
+    task = project.screen(b, "Include")["task"]
+    wait_until(lambda: a.email not in owners(b, task), "the skip to lift")
+
+    first.back()
+    first.choose("i")
+    first.update()
+
+    assert project.entry(task).decision == "include"
+    assert project.summary.agreement.both_include == 1
 
 
 def test_an_edit_of_anothers_annotation_is_the_editors_vote(backend, people, screen):

@@ -123,6 +123,7 @@ def test_an_edit_of_the_extra_parameters_holds_everywhere(backend, label_studio)
 def test_an_unusable_edit_is_refused_visibly(backend, label_studio):
     project, admin = Project.create(backend), label_studio.admin
     assert edit_params(admin, project.id, recall=95).status_code == 400
+    assert edit_params(admin, project.id, reviewers="two").status_code == 400
 
     remote = f"/api/projects/{project.id}/"
     config = admin.get(remote)["label_config"]
@@ -133,7 +134,7 @@ def test_an_unusable_edit_is_refused_visibly(backend, label_studio):
     assert (project.state.question.text, project.state.settings.recall) == (QUESTION, 0.95)
 
 
-@pytest.mark.parametrize("route", ["connect", "found", "set", "label studio", "python"])
+@pytest.mark.parametrize("route", ["connect", "found", "set", "label studio", "params", "python"])
 def test_two_reviewers_are_blind_by_every_route(route, backend, label_studio):
     admin, engine = label_studio.admin, backend.engine
     if route in ("connect", "found"):
@@ -146,6 +147,9 @@ def test_two_reviewers_are_blind_by_every_route(route, backend, label_studio):
         backend.cli("set", project, "--reviewers", 2)
     if route == "label studio":
         admin.patch(f"/api/projects/{project}/", {"maximum_annotations": 2})
+    if route == "params":
+        edit_params(admin, project, reviewers=2)
+    if route in ("label studio", "params"):
         wait_until(lambda: not admin.get(f"/api/projects/{project}/")["show_collab_predictions"])
 
     task = admin.next_task(project)

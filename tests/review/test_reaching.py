@@ -1,8 +1,11 @@
 """Whatever the page asks for can be reached, and nothing that was answered disappears."""
 
+from dataclasses import replace
+
 from litscreen.projects.actions import set_drafts_aside
+from litscreen.records.record import Choice, ImportedDecision
 from tests.support.label_studio import decision_result
-from tests.support.team import Project, conflicts_project
+from tests.support.team import WITH_ABSTRACTS, Project, conflicts_project
 from tests.support.waiting import wait_until
 
 EASY_STOP = {"recall": 0.6, "confidence": 0.6}
@@ -59,6 +62,53 @@ def test_a_skipped_record_comes_back_before_the_stop_with_its_note_kept(backend,
     assert project.entry(skipped).drawn
     assert project.export()[skipped]["litscreen_notes"] == "Needs a translator"
     assert project.status["stopping"]["status"] == "may stop"
+
+
+def test_a_record_that_both_skipped_comes_back_to_each(backend, people):
+    project, (a, b, _) = Project.create(backend, 1, reviewers=2), people
+    for reviewer in (a, b):
+        reviewer.skip(task := served(reviewer, project))
+    for reviewer in (a, b):
+        reviewer.decide(served(reviewer, project), "Exclude")
+    assert project.audit(task, "reviewer", "vote") == [
+        (who.email, vote) for vote in ("skip", "exclude") for who in (a, b)
+    ]
+    assert project.status["stopping"]["status"] == "complete"
+
+
+def test_an_unsaved_change_of_a_reason_or_a_settlement_is_listed(backend, people):
+    project, (a, b, _) = Project.create(backend, reviewers=2), people
+    vote = project.screen(a, "Exclude")
+    b.decide(vote["task"], "Include")
+    conflicts = Project(backend, conflicts_project(project.engine, project.id))
+    settled = b.decide(served(b, conflicts), "Include")
+    assert project.status["waiting"] == []
+
+    drafts = [(a, vote, ("Exclude", ["Off topic"])), (b, settled, ("Maybe",))]
+    for who, saved, form in drafts:
+        path = f"/api/tasks/{saved['task']}/annotations/{saved['id']}/drafts"
+        who.post(path, {"result": decision_result(*form)})
+
+    waiting = {(item.reviewer, item.kind, item.conflict_task) for item in project.summary.waiting}
+    assert waiting == {(a.email, "unsaved", None), (b.email, "unsaved", settled["task"])}
+
+
+def test_a_note_that_was_deleted_before_submitting_is_not_exported(backend, people):
+    project, a = Project.create(backend), people[0]
+    task = served(a, project)
+    draft = a.post(f"/api/tasks/{task}/drafts", {"result": decision_result("Maybe", note="Oops")})
+    assert project.export()[task]["litscreen_notes"] == "Oops"
+    a.annotate(task, decision_result("Exclude"), draft_id=draft["id"])
+    assert project.export()[task]["litscreen_notes"] == ""
+    assert ("note", "Oops") in project.audit(task, "entry", "note")
+
+
+def test_overruling_an_imported_decision_invents_no_vote(backend, people):
+    imported = replace(WITH_ABSTRACTS[0], imported=ImportedDecision(Choice.INCLUDE, "Rayyan"))
+    project, a = Project.create(backend, [imported]), people[0]
+    [task] = a.tasks(project.id)
+    a.edit(task["annotations"][0]["id"], "Exclude")
+    assert project.entry(task["id"]).trail.positions == ((a.email, "exclude"),)
 
 
 def test_a_skipped_conflict_comes_back(backend, people):

@@ -18,7 +18,7 @@ from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.labelstudio.question import NO_CRITERIA
 from litscreen.labelstudio.tasks import task_data
 from litscreen.records.record import Record
-from litscreen.review.log import Positions, Protocol, Vote
+from litscreen.review.log import Answer, Positions, Protocol, Vote
 from litscreen.review.trail import Trail
 from litscreen.review.voting import Version
 
@@ -66,10 +66,10 @@ def find_key(client: LabelStudio, key: str) -> str:
 def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Json:
     question = protocol.question
     data = {
-        **task_data(record, _interface()),
+        **task_data(record, interface()),
         "question": question.text if question else "",
         "criteria": (question and question.criteria) or NO_CRITERIA,
-        "votes": "\n\n".join(_vote_text(vote, trail) for vote in trail.standing),
+        "votes": "\n\n".join(_text(answer, trail) for answer in (*trail.standing, *trail.clashing)),
         "reasons": [
             {"value": reason, **({"hotkey": str(number)} if number < 10 else {})}
             for number, reason in enumerate(protocol.reasons, 1)
@@ -86,19 +86,18 @@ def read_served(
     for page in client.task_pages(project_id, f"meta,{ANNOTATION_FIELDS}", since):
         for task in page:
             if mark := (task["meta"] or {}).get(_MARK):
-                saved = [
-                    read_version(a, _interface(), client.email_of) for a in task["annotations"]
-                ]
+                saved = [read_version(a, interface(), client.email_of) for a in task["annotations"]]
                 # Going back to a skipped task to answer it leaves it marked as a skip.
                 answers = [v for v in saved if v.choice and (v.is_edited or not v.cancelled)]
                 between = msgspec.convert(mark["between"], Positions)
                 yield Served(task["id"], mark["task"], between, answers, bool(saved))
 
 
-def _vote_text(vote: Vote, trail: Trail) -> str:
+def _text(vote: Answer, trail: Trail) -> str:
     if vote.choice is None:
         return f"{vote.reviewer}: not known. Someone overwrote this vote before it was logged."
-    lines = [f"{vote.reviewer}: {vote.choice.capitalize()}"]
+    settled = "" if isinstance(vote, Vote) else "settled it as "
+    lines = [f"{vote.reviewer}: {settled}{vote.choice.capitalize()}"]
     if vote.reasons:
         lines.append(f"Reason: {', '.join(vote.reasons)}")
     lines += [f"Note: {note}" for who, note in trail.kept_notes if who == vote.reviewer]
@@ -110,5 +109,5 @@ def _description(key: str) -> str:
 
 
 @cache
-def _interface() -> Interface:
+def interface() -> Interface:
     return read_interface(shipped_config("parts/conflicts"), {})

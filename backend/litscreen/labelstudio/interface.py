@@ -14,7 +14,9 @@ from screeners.errors import ScreeningError
 from screeners.interface import Document
 from screeners.question import PICO_ELEMENTS
 
+_EXAMPLE = '{"mode": "blind"}'
 _FIELD = re.compile(r"\$(\w+(?:\.\w+)*)")
+_MEANT_AS_JSON = re.compile(r"""[{\[]|["']\w+["']\s*:|[a-z_]+\s*[:=]\s*\S+$""")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -50,13 +52,13 @@ def read_extra_params(stored: Any) -> dict[str, Any]:
     if not isinstance(stored, str):
         return stored if isinstance(stored, dict) else {}
     text = stored.strip()
-    if not text.startswith("{"):
+    if not _MEANT_AS_JSON.match(text):
         return {"question": text} if text else {}
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
+        return dict(json.loads(text).items())
+    except (ValueError, RecursionError, AttributeError) as error:
         raise ScreeningError(
-            f"The backend's extra parameters are not valid JSON: {error}"
+            f"The backend's extra parameters are not valid JSON, as in {_EXAMPLE}: {error}"
         ) from None
 
 

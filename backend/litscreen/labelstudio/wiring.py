@@ -186,7 +186,9 @@ def wanted_params(
     extra_params: Json, label_config: str, settings: ProjectSettings, question: Question | None
 ) -> Json:
     """The extra parameters as a copy of the protocol, less what the interface itself says."""
-    kept = {name: value for name, value in extra_params.items() if name not in MEANINGS}
+    kept = {
+        name: value for name, value in extra_params.items() if name not in (*MEANINGS, "reviewers")
+    }
     shown = parts_of(question_of(Statement(label_config).parts))
     parts = {
         part: text
@@ -197,6 +199,10 @@ def wanted_params(
     return {**kept, **parts, **as_params(settings.choices), **copied, RANKS_QUEUE: True}
 
 
-def settings_in(extra_params: dict[str, Any]) -> dict[str, Any]:
-    """Label Studio's users can edit these, so only the harmless settings are ever taken."""
-    return {name: extra_params[name] for name in BACKED_UP if name in extra_params}
+def settings_in(extra_params: dict[str, Any], connected: bool = True) -> dict[str, Any]:
+    """Label Studio's users can edit these, so only the harmless settings are ever taken.
+
+    The number of reviewers is taken only where litscreen can make Label Studio follow it.
+    """
+    names = (*BACKED_UP, "reviewers") if connected else BACKED_UP
+    return {name: extra_params[name] for name in names if name in extra_params}

@@ -11,7 +11,7 @@ from litscreen.projects.notices import tell_of_stop
 from litscreen.projects.state import ADMIN, find_project, fresh_state
 from litscreen.review import random_check
 from litscreen.review.decisions import Decision
-from litscreen.review.log import Check, Route, Stop
+from litscreen.review.log import Check, Route
 from litscreen.review.reviewers import doubted_excludes
 from litscreen.review.sequence import unread_additions
 from litscreen.review.state import ReviewState
@@ -87,11 +87,8 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
             + f" To stop regardless, run `litscreen stop {project_id} --anyway`; the report "
             "will say so."
         )
-    key, evidence = summary.state.key, verdict.evidence
-    stop = Stop(at=now(), by=ADMIN, rule_met=verdict.claim_holds)
-    if evidence:
-        stop = replace(stop, read=evidence.read, found=evidence.found, p=float(evidence.p))
-    append(engine.store, key, [stop])
+    key = summary.state.key
+    append(engine.store, key, [verdict.as_stop(now(), ADMIN)])
     with exclusively(engine.store, key, "upkeep"):
         tell_of_stop(engine, get_project(engine.store, key))
     return (

@@ -6,13 +6,14 @@ end. It also keeps a record for a day for whoever opened it, and tells no progra
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import unless_deleted
+from litscreen.projects.skips import lift_skips
 from litscreen.review.decisions import Decision, current_decision
 from litscreen.review.history import History
-from litscreen.review.log import Recall, Vote
+from litscreen.review.log import Recall
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
 from litscreen.rounds.overlap import set_overlap
@@ -31,13 +32,13 @@ ONLOOKERS = 2
 
 def recall_skips(engine: Engine, project: Project, history: History) -> None:
     """A skip comes back as soon as someone else has given the record its first vote."""
-    skips = [
-        skip
+    tasks = {
+        task
         for task in _awaiting_second(history)
-        for skip in history.trail(task).bare_skips.values()
-        if skip.at < history.trail(task).standing[-1].at
-    ]
-    _lift(engine, project, history, skips)
+        for trail in [history.trail(task)]
+        if trail.skipped_by and max(trail.answers, key=lambda answer: answer.at) in trail.standing
+    }
+    _bring_back(engine, project, history, tasks)
 
 
 def unblock_passed_over(engine: Engine, project: Project, history: History) -> None:
@@ -100,22 +101,11 @@ def _awaiting_second(history: History) -> list[int]:
 
 def _bring_back(engine: Engine, project: Project, history: History, tasks: set[int]) -> None:
     _log_recall(engine, project, history, tasks)
-    skips = [skip for task in sorted(tasks) for skip in history.trail(task).bare_skips.values()]
-    _lift(engine, project, history, skips)
+    for task in sorted(tasks):
+        lift_skips(engine, project, history, task)
     for draft in (d for task in sorted(tasks) for d in history.trail(task).drafts if d.postponed):
         with unless_deleted():
             engine.label_studio.patch(f"/api/drafts/{draft.draft}/", {"was_postponed": False})
-
-
-def _lift(engine: Engine, project: Project, history: History, skips: Collection[Vote]) -> None:
-    """Do what the button "Cancel skip" does. The log keeps the skip and its note."""
-    client = engine.label_studio
-    _log_recall(engine, project, history, {skip.task for skip in skips})
-    for skip in skips:
-        path = f"/api/annotations/{skip.annotation}/"
-        with unless_deleted():
-            if datetime.fromisoformat(client.get(path)["updated_at"]) == skip.at:
-                client.delete(path)
 
 
 def _log_recall(engine: Engine, project: Project, history: History, tasks: set[int]) -> None:

@@ -85,13 +85,14 @@ def _rows(
         yield _answer(trail, answer) | (
             _withdrawn(withdrawal.at, withdrawal.by) if withdrawal else gone
         )
-    for note in trail.notes:
+    for note in (note for note in trail.notes if note.text):
         written = {"reviewer": note.reviewer, "note": note.text, "updated": note.at}
         yield {"entry": "note", "counts": False, **written, **gone}
 
 
 def _answer(trail: Trail, answer: Answer) -> Row:
-    stands = answer in (*trail.standing, trail.settlement, *trail.bare_skips.values())
+    skips = (skip for skip in trail.bare_skips.values() if skip.reviewer in trail.skipped_by)
+    stands = answer in (*trail.standing, trail.settlement, *skips)
     row = {
         "reviewer": answer.reviewer,
         "vote": answer.choice,
@@ -111,7 +112,7 @@ def _answer(trail: Trail, answer: Answer) -> Row:
     return row | {
         "entry": "skip" if answer.is_skip else "vote",
         "vote": _choice(answer),
-        "status": "meaning in doubt" if answer.wording and not answer.choice else row["status"],
+        "status": "meaning in doubt" if answer.is_in_doubt else row["status"],
         "first_vote": _choice(answer if answer.is_skip else first),
         "edited_by": last.reviewer if last.reviewer != answer.reviewer else "",
         "created": answer.began,

@@ -86,8 +86,8 @@ def _notes(counts: Prisma) -> list[str]:
             f"{count(counts.imported, 'decision')} imported from earlier screening."
         )
     return [
-        "* Records left unread when screening stopped. They were ranked least likely to be "
-        "relevant, and no person screened them.",
+        "* Records left unread when screening stopped. No person decided them: they were "
+        "left out on the ranking alone.",
         by_people,
         "Empty boxes belong to full-text screening. "
         "Layout after PRISMA 2020 (Page et al., doi:10.1136/bmj.n71).",

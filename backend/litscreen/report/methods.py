@@ -1,11 +1,13 @@
 """The methods paragraph, after item 8 of PRISMA 2020, from the review's own figures."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from litscreen.report import screening
 from litscreen.review.changes import changes_during_screening
 from litscreen.review.decisions import Decision
 from litscreen.review.random_check import RandomCheck
+from litscreen.review.sources import KEY_PAPERS
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
 from litscreen.review.wording import day, estimate_text, p_text, percent, target_text
@@ -22,9 +24,12 @@ def _search(summary: Summary) -> Iterator[str]:
     removed = count(counts.duplicates, "duplicate")
     if counts.removed_otherwise:
         removed += f" and {count(counts.removed_otherwise, 'other record')}"
-    yield (
-        f"The searches gave {count(counts.identified, 'record')}, from which we removed {removed}."
-    )
+    known = sum(n for source, n in counts.sources.items() if source.startswith(KEY_PAPERS))
+    found = count(counts.identified - known, "record")
+    if known:
+        found += f" and missed {count(known, 'key paper')} that we added"
+    then = ". We then" if known else ", from which we"
+    yield f"The searches gave {found}{then} removed {removed}."
     origins = {e.record.imported.origin for e in summary.state.entries if e.record.imported}
     if counts.imported:
         yield (
@@ -37,7 +42,8 @@ def _search(summary: Summary) -> Iterator[str]:
 def _stopping(summary: Summary) -> Iterator[str]:
     verdict, settings = summary.verdict, summary.state.settings
     if verdict.status is Status.COMPLETE:
-        yield "Every record was screened, so no stopping rule was applied."
+        which = "that had not been deleted " if summary.prisma.removed_otherwise else ""
+        yield f"Every record {which}was screened, so no stopping rule was applied."
     else:
         yield (
             "The stopping rule was the hypergeometric test of Callaghan and Müller-Hansen (2020, "
@@ -52,40 +58,53 @@ def _stopping(summary: Summary) -> Iterator[str]:
             "that they excluded in error."
         )
         yield from _rule_result(summary)
-    for change in changes_during_screening(summary.state):
-        yield f"On {day(change.at)}, after screening had begun, {change.text}."
+        yield from _stop(summary)
+    changes = changes_during_screening(summary.state)
+    for (date, text), times in Counter((day(each.at), each.text) for each in changes).items():
+        repeated = f" ({times} times)" if times > 1 else ""
+        yield f"On {date}, after screening had begun, {text}{repeated}."
 
 
 def _rule_result(summary: Summary) -> Iterator[str]:
-    verdict, evidence = summary.verdict, summary.verdict.evidence
-    is_met = evidence is not None and evidence.rule_met
-    if evidence is None:
-        yield "It could not be applied, as the order of screening had not been logged."
-    else:
-        figures = f"hypergeometric test, {p_text(evidence.p)}"
-        if summary.state.settings.stopping_rule == "estimate" and evidence.estimate:
-            figures = f"estimated includes left, {estimate_text(evidence.estimate)}; {figures}"
-        met = "was met" if is_met else "had not been met"
-        if is_met and verdict.stopped_at and not verdict.claim_holds:
-            met = "did not allow a stop when we recorded one, though it was met"
+    """After a stop, on the evidence that was recorded with it."""
+    verdict, current = summary.verdict, summary.verdict.evidence
+    stop = summary.state.history.stop if verdict.stopped_at else None
+    evidence = stop if stop and stop.p is not None else current
+    if evidence is None or evidence.p is None:
+        yield "Its result cannot be given, as the evidence for it had not been logged."
+        return
+    figures = f"hypergeometric test, {p_text(evidence.p)}"
+    if summary.state.settings.stopping_rule == "estimate" and current and current.estimate:
+        figures = f"estimated includes left, {estimate_text(current.estimate)}; {figures}"
+    met = "was met" if evidence.rule_met else "had not been met"
+    if stop and not stop.rule_met and (stop.held or evidence.rule_met):
+        met = "was met, with some records still waiting for a decision,"
+    yield (
+        f"It {met} after {count(evidence.read, 'record')} drawn by the ranking, which held "
+        f"{count(evidence.found, 'include')} ({figures})."
+    )
+    if evidence.unsure:
         yield (
-            f"It {met} after {count(evidence.read, 'record')} drawn by the ranking, which held "
-            f"{count(evidence.found, 'include')} ({figures})."
+            f"To be cautious, it also counted {count(evidence.unsure, 'include')} that the ranking "
+            "is not known to have drawn."
         )
-        if (outside := summary.curve.read - evidence.read) > 0:
-            yield f"The rule did not count {count(outside, 'other record')} that we screened."
-    unread = count(summary.decisions[Decision.UNREAD], "record was", "records were")
-    if verdict.stopped_at:
-        yield (
-            f"We {'' if verdict.claim_holds else 'nevertheless '}stopped on "
-            f"{day(verdict.stopped_at)}; {unread} left unread, and so excluded on machine "
-            "assessment alone."
-        )
-        reached = (entry.reached_at for entry in summary.state.entries if entry.votes)
-        if later := sum(bool(at and at > verdict.stopped_at) for at in reached):
-            yield f"These figures include {count(later, 'record')} screened after the stop."
-    else:
-        yield f"[Screening is not finished: {count(summary.prisma.pending, 'record')} to decide.]"
+    if (outside := summary.curve.read - evidence.read - evidence.unsure) > 0:
+        yield f"The rule did not count {count(outside, 'other record')} that we screened."
+
+
+def _stop(summary: Summary) -> Iterator[str]:
+    verdict, counts = summary.verdict, summary.prisma
+    if verdict.stopped_at is None:
+        yield f"[Screening is not finished: {count(counts.pending, 'record')} to decide.]"
+        return
+    yield (
+        f"We {'' if verdict.claim_holds else 'nevertheless '}stopped on {day(verdict.stopped_at)}; "
+        f"{count(counts.ineligible_by_automation, 'record was', 'records were')} left unread, and "
+        "so excluded on machine assessment alone."
+    )
+    reached = (entry.reached_at for entry in summary.state.entries if entry.votes)
+    if later := sum(bool(at and at > verdict.stopped_at) for at in reached):
+        yield f"The counts include {count(later, 'record')} screened after the stop."
 
 
 def _safeguards(summary: Summary) -> Iterator[str]:

@@ -81,10 +81,10 @@ def order(summary: Summary) -> Iterator[str]:
 
 def _models(state: ReviewState, read: list[Entry]) -> Iterator[str]:
     if state.settings.model in (None, "default", "words"):
-        yield "Its starting model had been trained on finished public reviews."
+        yield "The starting model had been trained on finished public reviews."
     served = sorted((v.began, v.model) for entry in read for v in entry.votes if v.model)
     if tuned := sum("finetuned" in model for _, model in served):
-        yield f"For {count(tuned, 'vote')}, it had also been fine-tuned on this review's decisions."
+        yield f"For {count(tuned, 'vote')}, the model had been fine-tuned on this review."
     if served:
         yield f"The last model to serve a record was {served[-1][1]}."
 
@@ -109,7 +109,7 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
     by_a_voter = [
         settlement.reviewer in {vote.reviewer for vote in entry.votes}
         for entry, settlement in settlements
-        if settlement.between
+        if settlement.between and all(choice for _, choice in settlement.between)
     ]
     if by_a_voter:
         by = {"one of the record's reviewers": sum(by_a_voter)}
@@ -119,10 +119,16 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
             f"{count(len(by_a_voter), 'disagreement was', 'disagreements were')} settled with the "
             f"votes in view ({listed(parts)})."
         )
-    if ticked := len(settlements) - len(by_a_voter):
+    carried = sum(settlement.between is None for _, settlement in settlements)
+    if lost := len(settlements) - len(by_a_voter) - carried:
         yield (
-            f"For {count(ticked, 'record')} a reviewer entered the final decision; whether they "
-            "had seen the other vote was not logged."
+            f"{count(lost, 'record was', 'records were')} decided again, because a vote had been "
+            "overwritten before it was logged."
+        )
+    if carried:
+        yield (
+            f"For {count(carried, 'record')} one reviewer had the last word; whether they had seen "
+            "the other vote was not logged."
         )
     if changed := sum(map(_agreed_by_a_change, read)):
         yield (f"{count(changed, 'disagreement')} ended when a reviewer changed their vote.")

@@ -62,7 +62,7 @@ def notes_on(state: ReviewState, evidence: Evidence, cause: str) -> tuple[str, .
     if unknown := left_out.count(Route.UNKNOWN):
         notes.append(
             f"It is not known how {count(unknown, 'record')} came to be screened, as litscreen "
-            "was not connected or not running. The rule counts none of them towards a stop."
+            "was not connected or not running. They cannot bring the stop nearer."
         )
     if picked := len(left_out) - unknown:
         notes.append(

@@ -37,11 +37,15 @@ def changes_during_screening(state: ReviewState) -> list[Change]:
     if began is None:
         return []
     added = ((e.at, len(e.tasks)) for e in history.events if isinstance(e, Arrival))
-    deleted = ((gone.removal.at, 1) for gone in history.removed)
+    deleted = [(gone.removal.at, gone) for gone in history.removed if gone.removal.at > began]
+    # Store format 0001 did not keep whether a deleted task had been read.
+    unread = [(at, 1) for at, gone in deleted if gone.was_unread and gone.removal.task > 0]
+    others = [(at, 1) for at, gone in deleted if not gone.was_unread or gone.removal.task < 0]
     changes = [
         *(change for change in _of_events(state) if change.at > began),
         *_together((item for item in added if item[0] > began), "added"),
-        *_together((item for item in deleted if item[0] > began), "deleted"),
+        *_together(others, "deleted"),
+        *_together(unread, "deleted unread"),
     ]
     return sorted(changes, key=lambda change: change.at)
 

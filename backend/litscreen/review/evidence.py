@@ -37,6 +37,8 @@ class Evidence:
     """None while the empirical rule has no estimate to go by."""
     since: datetime | None = None
     """When the decisions that are not set aside began."""
+    unsure: int = 0
+    """Further includes that are not known to have been drawn, and count because they delay."""
 
 
 def weigh(state: ReviewState, restart: datetime | None, first_votes: bool = False) -> Evidence:
@@ -69,8 +71,9 @@ def _weigh(stretch: Stretch, settings: ProjectSettings) -> Evidence:
         met = rule_allows_stop(estimate.expected, stretch.found, recall)
         to_go = records_until_rule(screening, estimate, recall)
     return Evidence(
-        read=stretch.read_before + len(labels),
-        found=stretch.found,
+        read=stretch.read_before + len(labels) - stretch.unsure,
+        found=stretch.found - stretch.unsure,
+        unsure=stretch.unsure,
         undecided=len(stretch.undecided),
         set_aside=stretch.read_before,
         p=p,

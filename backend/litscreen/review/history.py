@@ -27,6 +27,12 @@ class Removed:
     removal: log.Removal
     trail: Trail
     sightings: tuple[Sighting, ...]
+    stop: log.Stop | None
+    """The one that stood when it was deleted."""
+
+    @property
+    def was_unread(self) -> bool:
+        return not (self.trail.standing or self.removal.imported)
 
 
 @dataclass
@@ -63,6 +69,11 @@ class History:
     @property
     def records_read(self) -> int:
         return sum(bool(trail.answers) for trail in self.trails.values())
+
+    @property
+    def unread_and_deleted_since_the_stop(self) -> int:
+        since = (gone for gone in self.removed if self.stop and gone.stop == self.stop)
+        return sum(gone.was_unread for gone in since)
 
     @property
     def with_drafts(self) -> set[int]:
@@ -140,7 +151,9 @@ class History:
     def _remove(self, removal: log.Removal) -> None:
         task = removal.task
         self.removed.append(
-            Removed(removal, self.trails.pop(task, NO_TRAIL), self.sightings.pop(task, ()))
+            Removed(
+                removal, self.trails.pop(task, NO_TRAIL), self.sightings.pop(task, ()), self.stop
+            )
         )
         for by_task in (self.arrived, self.offered, self.asked_first):
             by_task.pop(task, None)

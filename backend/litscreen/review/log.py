@@ -177,6 +177,10 @@ class Vote(Answer, frozen=True, kw_only=True):
     """litscreen was not reached when it was cast."""
 
     @property
+    def is_in_doubt(self) -> bool:
+        return self.choice is None and bool(self.wording)
+
+    @property
     def is_lost(self) -> bool:
         """Someone else overwrote it before litscreen had read it."""
         return self.choice is None and not self.wording
@@ -215,6 +219,8 @@ class Draft(TaskEntry, frozen=True, kw_only=True):
     began: datetime
     annotation: int | None = None
     choice: Choice | None = None
+    """None unless it or its reasons differ from what was saved."""
+    reasons: tuple[str, ...] = ()
     postponed: bool = False
     set_aside: bool = False
     """The admin has said that it need not be waited for."""
@@ -227,9 +233,13 @@ class DraftClosed(TaskEntry, frozen=True, kw_only=True):
 class Stop(LogEntry, frozen=True, kw_only=True):
     rule_met: bool
     by: str = ""
-    read: int | None = None
-    found: int | None = None
+    read: int = 0
+    found: int = 0
     p: float | None = None
+    """None if there was no evidence, or it was not recorded."""
+    unsure: int = 0
+    held: bool = False
+    """The rule was met, but some records were still to be decided."""
 
 
 class StopWithdrawal(LogEntry, frozen=True, kw_only=True):

@@ -39,11 +39,12 @@ def prisma_counts(state: ReviewState, stopped: bool) -> Prisma:
     sources, deleted = count_sources(state)
     merged = sum(sources.values()) - len(state.entries) - deleted
     left_unread = decisions[Decision.UNREAD] if stopped else 0
+    tidied = min(state.history.unread_and_deleted_since_the_stop, deleted) if stopped else 0
     return Prisma(
         sources=sources,
         duplicates=merged + decisions[Decision.DUPLICATE],
-        ineligible_by_automation=left_unread,
-        removed_otherwise=deleted,
+        ineligible_by_automation=left_unread + tidied,
+        removed_otherwise=deleted - tidied,
         pending=sum(n for decision, n in decisions.items() if decision.is_open) - left_unread,
         excluded=decisions[Decision.EXCLUDE],
         sought=decisions[Decision.INCLUDE] + decisions[Decision.MAYBE],

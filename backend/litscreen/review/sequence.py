@@ -26,6 +26,8 @@ class Stretch:
     """Includes that the ranking drew before the stretch began."""
     read_before: int
     since: datetime | None
+    unsure: int
+    """Includes among all these that are not known to have been drawn."""
 
     @property
     def pool_size(self) -> int:
@@ -146,7 +148,8 @@ def _stretch(
     start = bisect_right(ordered, since, key=lambda pair: pair[0]) if since else 0
     labels = [bool(label(entry)) for _, entry in ordered]
     decided = tuple(entry for _, entry in ordered[start:])
-    return Stretch(decided, tuple(labels[start:]), undecided, sum(labels[:start]), start, since)
+    unsure, before = sum(not entry.drawn for _, entry in ordered), sum(labels[:start])
+    return Stretch(decided, tuple(labels[start:]), undecided, before, start, since, unsure)
 
 
 def _latest_addition(entries: Iterable[Entry]) -> datetime | None:

@@ -35,6 +35,8 @@ class ProjectSettings:
         # Imported here, because `litscreen --help` reads this module and needs no SciPy.
         from screeners.stopping.target import check_target
 
+        if type(self.reviewers) is not int or self.reviewers < 1:
+            raise ScreeningError("The number of reviewers must be a whole number, such as 2.")
         if self.mode is None:
             object.__setattr__(self, "mode", "blind" if self.reviewers > 1 else "suggest")
         for wording, meaning in self.choices.items():
@@ -54,7 +56,6 @@ class ProjectSettings:
 
     def changed(self, **changes: Any) -> "ProjectSettings":
         """A second reviewer brings blinding along, unless a mode comes with the change."""
-        if changes.get("reviewers", 1) > self.reviewers:
-            changes.setdefault("mode", "blind")
-        choices = {**self.choices, **changes.pop("choices", {})}
-        return replace(self, choices=choices, **changes)
+        after = replace(self, **{**changes, "choices": self.choices | changes.get("choices", {})})
+        is_joined = after.reviewers > self.reviewers and "mode" not in changes
+        return replace(after, mode="blind") if is_joined else after

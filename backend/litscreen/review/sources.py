@@ -8,6 +8,7 @@ from litscreen.review.history import History, Sighting
 from litscreen.review.state import ReviewState
 
 NO_FILE = "Added in Label Studio"
+KEY_PAPERS = "Key papers in "
 
 
 def count_sources(state: ReviewState) -> tuple[dict[str, int], int]:
@@ -54,6 +55,6 @@ def _names(history: History, tally: Counter[str]) -> Iterator[tuple[str, str]]:
     uses: Counter[str] = Counter()
     for key, file in history.files.items():
         if tally[key]:
-            name = f"Key papers in {file.file}" if file.kind is FileKind.KEY_PAPERS else file.file
+            name = KEY_PAPERS + file.file if file.kind is FileKind.KEY_PAPERS else file.file
             uses[name] += 1
             yield key, name if uses[name] == 1 else f"{name}, search {uses[name]}"

@@ -31,6 +31,8 @@ class Trail(Struct, frozen=True):
     """Each reviewer's latest vote, oldest first. A skip is no vote."""
     settlement: Settlement | None = None
     """The one in force."""
+    clashing: tuple[Settlement, ...] = ()
+    """Two that contradict each other, so that neither is."""
     serving: Serving | None = None
     """The latest, until a vote takes it up."""
     notes: tuple[Note, ...] = ()
@@ -84,14 +86,17 @@ class Trail(Struct, frozen=True):
 
     @property
     def kept_notes(self) -> list[tuple[str, str]]:
-        """Each with its writer. One that came with no vote stands until they write another."""
-        given = [*self.standing, *filter(None, [self.settlement])]
-        notes = [(answer.reviewer, answer.note) for answer in given if answer.note]
-        written = [(a.at, a.reviewer, a.note, a.is_skip) for a in self.answers if a.note]
-        written += [(note.at, note.reviewer, note.text, True) for note in self.notes]
-        last = {who: (text, is_loose) for _, who, text, is_loose in sorted(written)}
-        notes += [(who, text) for who, (text, is_loose) in last.items() if is_loose]
-        return list(dict.fromkeys(notes))
+        """Each with its writer. A skip's note stands until its annotation is saved again."""
+        skips = (a for a in {a.annotation: a for a in self.answers}.values() if a.is_skip)
+        given = [*self.standing, *filter(None, [self.settlement]), *skips]
+        notes = [*((answer.reviewer, answer.note) for answer in given), *self.loose_notes.items()]
+        return [(who, text) for who, text in dict.fromkeys(notes) if text]
+
+    @property
+    def loose_notes(self) -> dict[str, str]:
+        """Those that came with no vote, until their writer saves one."""
+        saved = {answer.reviewer: answer.at for answer in self.answers}
+        return {n.reviewer: n.text for n in self.notes if n.at >= saved.get(n.reviewer, n.at)}
 
     @property
     def skipped_by(self) -> list[str]:
@@ -144,11 +149,7 @@ class Trail(Struct, frozen=True):
             case Vote():
                 return replace(self, answers=(*self.answers, entry), serving=None)._recounted(self)
             case Settlement():
-                applies = entry.between is None or (
-                    entry.between == self.positions and self.is_disputed
-                )
-                in_force = entry if applies else self.settlement
-                return replace(self, answers=(*self.answers, entry), settlement=in_force)
+                return replace(self, answers=(*self.answers, entry))._settled_by(entry)
             case Withdrawal():
                 return replace(self, withdrawals=(*self.withdrawals, entry))._recounted(self)
             case Reopening():
@@ -178,6 +179,21 @@ class Trail(Struct, frozen=True):
             return replace(answer, **dict.fromkeys(fields, name))
 
         return replace(self, answers=tuple(map(renamed, self.answers)))._recounted(self)
+
+    def _settled_by(self, new: Settlement) -> "Trail":
+        old = self.settlement
+        is_correction = old is not None and old.annotation == new.annotation
+        is_current = new.between == self.positions and self.is_disputed
+        if not (is_correction or is_current or new.between is None):
+            return self
+        if old and old.between and not is_correction and old.reviewer != new.reviewer:
+            # Two people had the conflict open at once, and neither has seen the other's answer.
+            return (
+                self
+                if old.choice is new.choice
+                else replace(self, settlement=None, clashing=(old, new))
+            )
+        return replace(self, settlement=new, clashing=())
 
     def _with_draft(self, entry: Draft | DraftClosed) -> "Trail":
         others = tuple(draft for draft in self.drafts if draft.draft != entry.draft)

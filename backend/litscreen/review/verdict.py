@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+from msgspec import structs
+
 from litscreen.review.advice import claim_text, notes_on, one_reader_note, to_go_text
 from litscreen.review.at_risk import RiskGroup
 from litscreen.review.changes import amendments
 from litscreen.review.decisions import Decision
 from litscreen.review.evidence import Evidence, weigh
 from litscreen.review.history import RECORDS_ADDED
-from litscreen.review.log import Amendment, Protocol, Route, Stop, StopWithdrawal
+from litscreen.review.log import Amendment, Protocol, Route, Stop, StopWithdrawal, Vote
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.sequence import (
     criteria_changed_at,
@@ -46,6 +48,13 @@ class Verdict:
     """The rule is met, and nothing stands in the way of a stop."""
     stopped_at: datetime | None = None
 
+    def as_stop(self, at: datetime, by: str) -> Stop:
+        stop = Stop(at=at, by=by, rule_met=self.claim_holds, held=self.status is Status.HELD)
+        if (evidence := self.evidence) is None:
+            return stop
+        counts = {"read": evidence.read, "found": evidence.found, "unsure": evidence.unsure}
+        return structs.replace(stop, p=float(evidence.p), **counts)
+
 
 def verdict(
     state: ReviewState,
@@ -55,11 +64,17 @@ def verdict(
 ) -> Verdict:
     decisions, stop = Counter(entry.decision for entry in state.entries), state.history.stop
     result = _by_the_rule(state, decisions, check, _to_do(state, decisions, groups, check, waiting))
+    deleted = state.history.unread_and_deleted_since_the_stop
     if result.status is Status.COMPLETE:
-        return result
+        if not (stop and deleted):
+            return result
+        # Tidying the unread records away leaves the stop as it was recorded.
+        result = replace(result, explanation=claim_text(state), claim_holds=stop.rule_met)
     if stop is None or not _still_holds(stop, state, decisions, result):
         return replace(result, notes=(*_withdrawn_stop(state), *result.notes))
-    left = f"{count(decisions[Decision.UNREAD], 'record was', 'records were')} left unread."
+    left = (
+        f"{count(decisions[Decision.UNREAD] + deleted, 'record was', 'records were')} left unread."
+    )
     claim_holds = stop.rule_met and result.claim_holds
     basis = (
         result.explanation
@@ -210,13 +225,16 @@ def _to_do(
     waiting: tuple[Waiting, ...],
 ) -> tuple[str, ...]:
     # A form that is left open when the team hears of the stop is no reason to withdraw it.
-    waiting = () if state.history.stop else waiting
+    waiting = tuple(item for item in waiting if item.kind == "deleted" or not state.history.stop)
+    latest = (e.trail.latest.values() for e in state.entries if e.trail.answers)
+    in_doubt = {a.wording for each in latest for a in each if isinstance(a, Vote) and a.is_in_doubt}
     steps = [
-        (len(state.doubtful_choices), "Say what is meant by {} of the interface.", "choice"),
+        (len(in_doubt), "Say what is meant by {} of the interface.", "choice"),
         (decisions[Decision.CONFLICT], "Settle {}.", "conflict"),
         (decisions[Decision.AWAITING_SECOND], "Get a second vote on {}.", "record"),
         (count_records(waiting, "skipped"), "Decide {}.", "skipped record"),
         (count_records(waiting, "postponed"), "Decide {}.", "postponed record"),
+        (count_records(waiting, "deleted"), "Decide {} whose vote was deleted.", "record"),
         (count_records(waiting, "unsaved"), "Save or undo the changes to {}.", "record"),
         (
             sum(len(group.unread_task_ids) for group in groups),

@@ -1,9 +1,9 @@
 """Which entries a saved version of an annotation gives, beside what the log has of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from litscreen.records.record import Choice
 from litscreen.review.history import History
@@ -55,6 +55,8 @@ class Circumstances:
     late: bool = False
     probability: float | None = None
     rank_row: int | None = None
+    imported: bool = False
+    """The record came with a decision, so it has an annotation that nobody made."""
 
 
 def entries_for(
@@ -62,6 +64,9 @@ def entries_for(
 ) -> list[TaskEntry]:
     trail = history.trail(task)
     last = trail.latest.get(version.annotation)
+    if first := next((v for v in trail.votes if v.annotation == version.annotation), None):
+        # litscreen hands a skip to another owner, to have the record served again.
+        version = replace(version, owner=first.owner or first.reviewer)
     if version.annotation in trail.withdrawn:
         return []
     if last is None and version.imported and version.imported is version.choice:
@@ -80,7 +85,7 @@ def entries_for(
     if version.final and vote.choice not in (None, Choice.SKIP) and trail.is_disputed:
         answer = {name: getattr(vote, name) for name in Answer.__struct_fields__}
         return [Settlement(**answer, between=trail.positions)]
-    if last is None and vote.owner and not version.imported:
+    if last is None and vote.owner and version.wording and not (version.imported or known.imported):
         return [_overwritten(vote, version), vote]
     return [vote]
 
@@ -89,8 +94,7 @@ def _vote(
     history: History, task: int, version: Version, last: Answer | None, known: Circumstances
 ) -> Vote:
     reviewer, before = version.author, last if isinstance(last, Vote) else None
-    # A skip keeps whatever was selected. Going back to choose leaves it marked as a skip.
-    is_skip = not version.wording or (version.cancelled and not (before and before.cancelled))
+    is_skip = _is_skip(version, before)
     choice = Choice.SKIP if is_skip else version.choice
     left_by_others = ""
     if last:
@@ -118,12 +122,24 @@ def _vote(
     return _as_served(history, vote, version, known)
 
 
+def _is_skip(version: Version, before: Vote | None) -> bool:
+    """A skip keeps whatever was selected, and going back to choose leaves it marked as a skip."""
+    if not (version.wording and version.cancelled):
+        return not version.wording
+    if before:
+        return not before.cancelled
+    # Unseen, it may also have been a vote that was then skipped. Neither reading may lose a study.
+    return not (version.is_edited and version.choice in (Choice.INCLUDE, Choice.MAYBE))
+
+
 def _route(history: History, task: int, known: Circumstances) -> Route:
     if route := history.trail(task).route:
         return route
     if not known.was_watched:
         return Route.UNKNOWN
-    if route := history.asked_first.get(task):
+    route, serving = history.asked_first.get(task), history.trail(task).serving
+    # A record that came with a suggestion was on someone's screen before the check began.
+    if route and not (route is Route.AT_RISK and serving and serving.shown):
         return route
     if task in history.offered:
         return Route.RANKING
@@ -133,28 +149,30 @@ def _route(history: History, task: int, known: Circumstances) -> Route:
 def _as_served(history: History, vote: Vote, version: Version, known: Circumstances) -> Vote:
     """With what its reviewer was shown, as far as the log knows."""
     trail = history.trail(vote.task)
-    own = [v for v in trail.votes if (v.annotation, v.reviewer) == (vote.annotation, vote.reviewer)]
-    if own:
-        return replace(vote, mode=own[-1].mode, shown=own[-1].shown, model=own[-1].model)
+    own = [v for v in trail.votes if v.reviewer == vote.reviewer and not v.owner]
+    if own and not vote.owner and (own[-1].annotation == vote.annotation or not trail.serving):
+        return structs.replace(vote, mode=own[-1].mode, shown=own[-1].shown, model=own[-1].model)
     if vote.owner:
         return vote
     if serving := trail.serving:
-        return replace(vote, mode=serving.mode, shown=serving.shown, model=serving.model)
+        return structs.replace(vote, mode=serving.mode, shown=serving.shown, model=serving.model)
     if version.from_prediction not in (None, known.rank_row):
         # Label Studio asks once for each model, so two reviewers can share one suggestion.
         shared = next((v for v in reversed(trail.votes) if v.shown), vote)
-        return replace(vote, mode=shared.mode, shown=shared.shown, model=shared.model)
+        return structs.replace(vote, mode=shared.mode, shown=shared.shown, model=shared.model)
     if not known.was_watched:
         return vote
     if vote.route.is_blind or history.mode_at(vote.began) == "blind":
         model = history.offered.get(vote.task, "") if vote.route is Route.RANKING else ""
-        return replace(vote, mode="blind", model=model)
-    return vote if any(v.shown for v in trail.votes) else replace(vote, mode=NO_SUGGESTION)
+        return structs.replace(vote, mode="blind", model=model)
+    return vote if any(v.shown for v in trail.votes) else structs.replace(vote, mode=NO_SUGGESTION)
 
 
 def _differs(vote: Vote, last: Answer) -> bool:
     """Label Studio also saves an annotation when someone stars it, which is no vote."""
     wording = last.wording if isinstance(last, Vote) else ()
+    if vote.is_skip and last.is_skip and not vote.note:
+        return False
     if vote.at == last.at:
         # Votes of store format 0001 have no wording, and may have been misread.
         return not (wording or last.is_skip) and vote.choice not in (None, Choice.SKIP, last.choice)

@@ -1,6 +1,7 @@
 """If reviewers mark every copy of a publication as a duplicate, one is put to the team again."""
 
 from litscreen.records.duplicates.last_copy import last_copies
+from litscreen.records.record import Choice
 from litscreen.review.decisions import Decision, current_decision
 from litscreen.review.log import Reopening
 from litscreen.store import Store
@@ -17,7 +18,8 @@ def reopen_last_copies(store: Store, project: Project) -> None:
     marked = [
         task
         for task, trail in history.trails.items()
-        if not trail.reopened and current_decision(trail, reviewers, None) is Decision.DUPLICATE
+        if trail.deciding and trail.deciding[0].choice is Choice.DUPLICATE and not trail.reopened
+        if current_decision(trail, reviewers, None) is Decision.DUPLICATE
     ]
     if not marked or _compared.get(project.key) == (project.pool_revision, marked):
         return

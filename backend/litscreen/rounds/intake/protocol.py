@@ -63,7 +63,7 @@ def take_protocol(
         settings["mode"] = default_mode(interface) if seen[SHOWS] else "blind"
     # Where litscreen does not write the parameters, they hold for as long as they stand.
     standing = wiring.settings_in(params_before) if project.connected else {}
-    settings |= _edits(standing, wiring.settings_in(params))
+    settings |= _edits(standing, wiring.settings_in(params, project.connected))
     if request.settings.get("reviewers", 1) > settings.get("reviewers", project.settings.reviewers):
         settings["mode"] = "blind"
     settings |= {**request.settings, "choices": answers}

@@ -22,7 +22,7 @@ from litscreen.rounds.state import interface_of
 from litscreen.store.log import append, load_history
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Project, Task, now
-from litscreen.store.tasks import select_tasks
+from litscreen.store.tasks import imported_choices, select_tasks
 from litscreen.store.webhooks import list_heard
 
 WEBHOOK_DELAY = timedelta(seconds=2)
@@ -48,6 +48,7 @@ def take_votes(engine: Engine, project: Project, tasks: Mapping[int, Json]) -> N
     news = [(task, version) for task, version in news if not _is_logged(history, task, version)]
     ranking = load_ranking(store, key) if news else None
     rank_rows = _rank_rows(engine, key, [task for task, v in news if v.from_prediction])
+    imported = imported_choices(store, key) if any(v.is_edited for _, v in news) else {}
     for task, version in sorted(news, key=lambda pair: pair[1].updated_at):
         is_heard = (version.annotation, version.updated_at) in heard
         known = Circumstances(
@@ -55,6 +56,7 @@ def take_votes(engine: Engine, project: Project, tasks: Mapping[int, Json]) -> N
             late=not is_heard and now() - version.updated_at > WEBHOOK_DELAY,
             probability=ranking.probability(task) if ranking else None,
             rank_row=rank_rows.get(task),
+            imported=task in imported and not history.trail(task).answers,
         )
         log(entries_for(history, task, version, known))
     for task in tasks.keys() & history.trails.keys():

@@ -20,8 +20,8 @@ def first_log(project: Any, rows: Callable[[str], Sequence[Any]]) -> list[Json]:
     dated = [*_amendments(project, events), *_arrivals(tasks), *_finishing(events)]
     log = [
         entry("Connection", project.created_at, **connection),
-        *sorted(dated, key=lambda each: datetime.fromisoformat(each["at"])),
         *_searches(project, rows("task_texts"), events),
+        *sorted(dated, key=lambda each: datetime.fromisoformat(each["at"])),
         *_queue(project, tasks, rows("rounds")),
     ]
     votes = defaultdict(list)
