@@ -33,6 +33,12 @@ PAPER = Record(
 OTHER_ABSTRACT = "We followed a cohort of children for ten years and counted their fractures. " * 2
 BARE = {"doi": "", "abstract": ""}
 NO_PLACE = {"volume": "", "pages": ""}
+ONE_PLACE = {
+    "the same pages": {"doi": ""},
+    "one DOI and the same pages": {},
+    "one DOI": {"pages": ""},
+    "one PubMed id": {"pages": "", "doi": "", "fields": {"pmid": "7"}},
+}
 POSTER = replace(PAPER, id="poster", pages="S12", doi="10.1000/supplement.1", abstract="")
 
 
@@ -54,7 +60,9 @@ SAME = {
     "pages turned into a date": copy(pages="01-Sep", **BARE),
     "supplement as volume": copy(volume="1)", **BARE),
     "American spelling": copy(title=TITLE.replace("ised trial", "ized trials"), pages="", **BARE),
-    "a slip, on the same pages": copy(title=TITLE.replace("surgery", "surgrey"), **BARE),
+    "accents lost": copy(title=TITLE.replace("surgery", "surg?ry"), **BARE),
+    "a trade mark": copy(title=TITLE.replace("Ginger", "Ginger(R)"), pages="", **BARE),
+    "ranges in another order": copy(pages="120-128, 101-109", **BARE),
     "Google Scholar": copy(
         authors="A Müller, B Okafor…",
         journal="Journal of Surgical …",
@@ -62,7 +70,11 @@ SAME = {
         doi="",
         **NO_PLACE,
     ),
-    "a group for its members": copy(authors="The Nausea and Vomiting Study Group", **BARE),
+    "a snippet with dots": copy(abstract=f"We ... {OTHER_ABSTRACT}", doi="", **NO_PLACE),
+    **{
+        f"{group} for its members": copy(authors=group, **BARE)
+        for group in ("The Nausea and Vomiting Study Group", "Institute of Pain", "恶心研究协作组")
+    },
     "DOI from an address": copy(doi="10.1000/jsr.7.full.pdf?download=1", **NO_PLACE),
     "a cover page counted": copy(pages="100-108", doi=""),
     "title and abstract alone": Record("copy", TITLE, ABSTRACT + " Copyright 2021."),
@@ -104,11 +116,53 @@ DIFFERENT = {
             ("Quinine", "Quinidine"),
             ("Cystine", "Cysteine"),
             ("Nitrate", "Nitrite"),
+            ("2.4 mg", "24 mg"),
+            ("1.25 mg", "12.5 mg"),
+            ("Aged <75:", "Aged &gt;75:"),
+            ("S-ketamine or", "Ketamine or"),
+            ("(In vitro)", "(In vivo)"),
             ("HER2+", "HER2-"),
             ("高血压患者", "高血脂患者"),
             ("ガラスによる", "カラスによる"),
         ]
     },
+    **{
+        f"{first} and {second} under {what}": tuple(
+            copy(id=word, title=f"{word} {TITLE}", **place) for word in (first, second)
+        )
+        for first, second in [("Dapagliflozin", "Empagliflozin"), ("Nitrate", "Nitrite")]
+        for what, place in ONE_PLACE.items()
+    },
+    **{
+        f"a subtitle under {what}": tuple(
+            copy(id=end, title=TITLE + end, **ONE_PLACE[what]) for end in ("", ": costs")
+        )
+        for what in ("one DOI", "one PubMed id")
+    },
+    "two subtitles on the same pages": tuple(
+        copy(id=end, title=f"{TITLE}: {end}") for end in ("design", "costs")
+    ),
+    "one character on the same pages": tuple(
+        copy(id=word, title=f"针刺治疗{word}患者的随机对照研究") for word in ("高血压", "高血脂")
+    ),
+    "a supplement's DOI and pages": (
+        copy(id=1, pages="3-282"),
+        copy(title="Fractures in childhood", abstract=OTHER_ABSTRACT, pages="3-282"),
+    ),
+    "editions under one DOI": (PAPER, copy(year="2022", volume="13", pages="")),
+    **{
+        f"another kind, {fields}": (PAPER, copy(journal="", doi="", fields=fields, **NO_PLACE))
+        for fields in (
+            {"publisher": "University of Leeds"},
+            {"notes": "PhD thesis"},
+            {"type": "硕士"},
+            {"type": "RPRT"},
+            {"url": "https://osf.io/abcde"},
+            {"type": "Poster"},
+            {"notes": "Conference Abstract"},
+        )
+    },
+    "marked as an abstract": (PAPER, copy(title=f"{TITLE} [abstract]", doi="", **NO_PLACE)),
     "a subtitle on one page": (
         copy(POSTER, id=1, abstract=ABSTRACT),
         copy(POSTER, title=f"{TITLE}: costs", abstract=ABSTRACT),
@@ -157,6 +211,13 @@ def test_look_alikes_stay_apart_and_are_listed(kind):
     result = deduplicate([first, second])
     assert result.records == [first, second]
     assert [(pair.first, pair.second) for pair in result.doubtful] == [(first, second)]
+    assert match_existing([first], [second]) == [None]
+
+
+def test_a_title_that_a_field_cut_short_is_the_same_title():
+    title = f"{TITLE} in hospitals of many sizes, " * 5
+    cut = copy(title=title[:255], doi="", **NO_PLACE)
+    assert len(deduplicate([copy(id=1, title=title), cut]).records) == 1
 
 
 @pytest.mark.parametrize("kind", UNRELATED)

@@ -14,14 +14,17 @@ IDS = (
     *("ISRCTN1234567{}", "ACTRN1262000044597{}", "DRKS0002113{}", "IRCT20150303021315N{}"),
     *("JPRN-UMIN00003987{}", "JPRN-jRCTs03119022{}", "EUCTR2020-00125{}-22-BE", "NL851{}"),
     *("KCT000500{}", "PACTR20200489301325{}", "RBR-9d8z6{}", "TCTR2020032400{}"),
+    *("CTRI/2021/1/03000{}", "ACTRN1261900012345{}p", "CRD4202012345{}", "AEARCTR-000123{}"),
+    *("U1111-1234-567{}", "NMRR-19-123{}-45678", "researchregistry123{}", "CTR2020123{}"),
 )
 ENTRY = Record("", TITLE, ABSTRACT, year="2020")
+REGISTERED = {"type": "Trial registry record"}
 PLACES = {
-    "id": lambda id: replace(ENTRY, id=id, authors="A sponsor"),
+    "id": lambda id: replace(ENTRY, id=id, authors="A sponsor", fields=REGISTERED),
     "author": lambda id: replace(ENTRY, authors=f"{id.capitalize()},"),
     "journal": lambda id: replace(ENTRY, journal=f"https://trialsearch.who.int/?TrialID={id}"),
     "link": lambda id: replace(ENTRY, fields={"url": f"https://trialsearch.who.int/?TrialID={id}"}),
-    "accession number": lambda id: replace(ENTRY, fields={"AN": id}),
+    "accession number": lambda id: replace(ENTRY, fields={"AN": id, "DB": "ICTRP"}),
     "note": lambda id: replace(
         ENTRY, journal="ClinicalTrials.gov", fields={"notes": [f"No. {id}"]}
     ),
@@ -36,7 +39,7 @@ def publications(*records):
 def test_the_same_id_merges_and_another_never_does(place):
     for pattern in IDS:
         entry, twin = (PLACES[place](pattern.format(digit)) for digit in "12")
-        renamed = Record(pattern.format("1"), "A capsule to settle the stomach", year="2023")
+        renamed = Record(pattern.format("1"), "A capsule to settle the stomach", fields=REGISTERED)
         assert (publications(entry, renamed), publications(entry, twin)) == (1, 2), pattern
 
 
@@ -71,4 +74,42 @@ def test_a_file_named_after_a_trial_makes_no_entries(save):
 
 def test_an_update_finds_the_entry_under_its_new_title():
     existing = [PLACES["journal"](f"NCT0000000{n}") for n in "12"]
-    assert match_existing(existing, [Record("NCT00000002", "Renamed")]) == [1]
+    assert match_existing(existing, [Record("NCT00000002", "Renamed", fields=REGISTERED)]) == [1]
+
+
+@pytest.mark.parametrize(
+    "twin",
+    [
+        *PLACES.values(),
+        lambda id: replace(ENTRY, id=id),
+        lambda id: replace(ENTRY, fields={"Registration": id}),
+        lambda id: replace(ENTRY, abstract=f"{ABSTRACT * 40} {id}"),
+        lambda id: replace(ENTRY, id=id, abstract=f"{ABSTRACT} NCT00000001 and NCT00000002"),
+    ],
+)
+def test_a_twin_trial_with_every_text_in_common_is_new(twin):
+    first, second = twin("NCT00000001"), twin("NCT00000002")
+    assert (publications(first, second), match_existing([first], [second])) == (2, [None])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("id", "NCT01234561"),
+        ("NCT Number,Authors", "NCT01234561,Alder B"),
+        ("Trial ID,Study status", "NCT01234561,Completed"),
+        ("Authors,URL", "Alder B; Birch C,https://clinicaltrials.gov/study/NCT01234561"),
+        ("Authors,id", "Alder B; NCT01234561 Study Group,NCT01234561"),
+        ("DB,Notes", "Cochrane Central Register of Controlled Trials,NCT01234561"),
+    ],
+)
+def test_papers_in_a_sheet_that_names_their_trial_are_only_listed(read, header, cells):
+    result = deduplicate(read(f"{header},Title\n{cells},{TITLE}\n{cells},Its costs\n").records)
+    assert len(result.records) == 2
+    assert ["same trial" in pair.reason for pair in result.doubtful] == [True]
+
+
+@pytest.mark.parametrize("column", ["Brief Summary", "Public title", "Recruitment Status"])
+def test_a_registrys_own_column_shows_that_a_sheet_holds_entries(read, column):
+    table = f"NCT Number,Title,{column}\nNCT01234561,{TITLE},x\nNCT01234561,Renamed,x\n"
+    assert publications(*read(table).records) == 1

@@ -40,6 +40,7 @@ class _Plan:
     """The name under which each value is kept if it is not taken."""
     sections: list[tuple[str, str]]
     """The heading and the name of each part of an abstract."""
+    type: str
 
 
 @lru_cache(maxsize=4096)
@@ -54,6 +55,7 @@ def _plan(names: tuple[str, ...], vocabulary: Vocabulary | None) -> _Plan:
         known,
         {name: vocabulary.stored_name(name) for name in names},
         [(part, present[fold(part)]) for part in vocabulary.sections if fold(part) in present],
+        vocabulary.type,
     )
 
 
@@ -73,6 +75,8 @@ def assemble(values: dict[str, Any], vocabulary: Vocabulary | None) -> Assembled
         texts["abstract"] = "\n".join(parts)
     if implied:
         taken.setdefault("pmid", implied)
+    if plan.type:
+        taken.setdefault("type", plan.type)
     own_id = taken.pop("id", None)
     if own_id is None and _PMID.fullmatch(as_text(taken.get("pmid"))):
         own_id = _as_id(taken["pmid"])

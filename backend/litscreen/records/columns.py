@@ -1,6 +1,7 @@
 """What tables and JSON objects call the fields. Their own names choose the vocabulary."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from litscreen.records.vocabulary import OVID, WEB_OF_SCIENCE, Vocabulary, fold
@@ -61,6 +62,13 @@ REGISTRY = TABLE.extended(
         *("Study design", "Inclusion criteria", "Exclusion criteria"),
     ),
 )
+REGISTRY_ENTRIES = replace(REGISTRY, type="Trial registry record")
+"""With a column that only a registry has. A sheet of papers may have a trial's id too."""
+_TRIAL_IDS = ("trialid", "nctnumber")
+_REGISTRY_ONLY = (
+    *("publictitle", "scientifictitle", "briefsummary", "studyurl"),
+    *("sponsorcollaborators", "recruitmentstatus"),
+)
 # In the Citation Style Language, "source" is the catalogue in which the item was found.
 _CSL_JOURNAL = "container title|" + TABLE.names["journal"].replace("|source|", "|")
 CSL = Vocabulary(TABLE.names | {"journal": _CSL_JOURNAL}, exact=False).extended(
@@ -71,8 +79,8 @@ _TELLING_NAMES = (
     ({"pt", "ti", "ut"}, WEB_OF_SCIENCE),
     ({"orn", "ti"}, OVID),
     ({"vn", "ti"}, OVID),
-    ({"trialid"}, REGISTRY),
-    ({"nctnumber"}, REGISTRY),
+    *(({trial, name}, REGISTRY_ENTRIES) for trial in _TRIAL_IDS for name in _REGISTRY_ONLY),
+    *(({trial}, REGISTRY) for trial in _TRIAL_IDS),
     ({"containertitle"}, CSL),
     ({"issued"}, CSL),
 )

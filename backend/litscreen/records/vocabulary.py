@@ -24,6 +24,8 @@ class Vocabulary:
     """Tags are matched as they are; column names are folded."""
     sections: tuple[str, ...] = ()
     """The fields that make up an abstract for a record that has none."""
+    type: str = ""
+    """Of every record, where only the field names show it."""
 
     @cached_property
     def _meanings(self) -> dict[str, tuple[str, int]]:

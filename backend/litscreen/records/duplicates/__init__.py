@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from litscreen.records.bulk import collector_paused
 from litscreen.records.duplicates.clustering import cluster
+from litscreen.records.duplicates.evidence import trials_agree
 from litscreen.records.duplicates.merging import merge
 from litscreen.records.duplicates.profile import Profile, profile_of
 from litscreen.records.duplicates.rules import (
@@ -140,10 +141,18 @@ def _match_identical(existing: Sequence[Record], incoming: Sequence[Record]) -> 
         for index in reversed(free):
             waiting[_content(existing[index], with_id)].append(index)
         for index, record in enumerate(incoming):
-            if matches[index] is None and (equals := waiting.get(_content(record, with_id))):
+            equals = waiting.get(_content(record, with_id)) if matches[index] is None else None
+            if equals and not _name_two_trials(existing[equals[-1]], record):
                 matches[index] = found = equals.pop()
                 del free[found]
     return matches
+
+
+def _name_two_trials(a: Record, b: Record) -> bool:
+    """Twin trials may have every text in common."""
+    if (a.id, a.fields) == (b.id, b.fields):
+        return False
+    return trials_agree(profile_of(a), profile_of(b)) is False
 
 
 def _content(record: Record, with_id: bool) -> Hashable:

@@ -1,6 +1,7 @@
 """Whether two author lists name the same people."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -15,10 +16,11 @@ _SHORTEST_MISSPELT = 6
 _FILLERS = {"jr", "sr", "et", "al", "anonymous", "anon", "unknown", "null", "authorship"}
 _INITIALS = re.compile(r"(?<=\s)[A-Z]{2,3}\b|^[A-Z]{2,3}(?= [A-Z][a-z])")
 _GROUP = re.compile(
-    r"\b(?:groups?|collaborat\w+|investigators|consortium|committee|trialists|network|team"
-    r"|society|association|organi[sz]ation|task force|working party)\b",
-    re.IGNORECASE,
+    r"\b(?:groups?|grp|collaborat\w+|investigators|consortium|committee|trialists|network|team"
+    r"|society|association|organi[sz]ation|task force|working party|institutes?|cent(?:er|re)s?"
+    r"|council|academy|college)\b|[作究题]组"
 )
+"""In lower case, which is searched several times faster."""
 _IN_ANY_GROUP = {"the", "of", "for", "and", "study", "trial", "research", "working", "writing"}
 
 
@@ -33,17 +35,19 @@ def names_of(authors: str) -> tuple[Name, ...]:
     if authors[:_FIRST_SURNAME].count("?") > 1:
         # A database has lost the accented letters of the name that counts most.
         return ()
-    has_group = bool(_GROUP.search(authors))
+    has_group = bool(_GROUP.search(authors.lower()))
     is_one_group = has_group and "," not in authors and ";" not in authors
     texts = [authors] if is_one_group else split_authors(authors)[:_COMPARED]
-    names = (_group(t) if has_group and _GROUP.search(t) else _person(t) for t in texts)
+    names = (_group(t) if has_group and _GROUP.search(t.lower()) else _person(t) for t in texts)
     return tuple(name for name in names if name.words)
 
 
 def _group(text: str) -> Name:
-    return Name(tuple(w for w in words(_GROUP.sub("", text)) if w not in _IN_ANY_GROUP), "", True)
+    name = words(_GROUP.sub("", text.lower()))
+    return Name(tuple(word for word in name if word not in _IN_ANY_GROUP), "", True)
 
 
+@lru_cache(maxsize=2**14)
 def _person(text: str) -> Name:
     text = _INITIALS.sub(lambda match: " ".join(match[0]), text.replace("?", ""))
     parts = [word for word in words(text) if word not in _FILLERS]
@@ -52,7 +56,9 @@ def _person(text: str) -> Name:
 
 
 def authors_agree(a: tuple[Name, ...], b: tuple[Name, ...]) -> bool | None:
-    """None too where one database names a group, and the other its members."""
+    """None too for a group against its members, and for lists that only start alike."""
+    if a and a == b:
+        return True
     for is_group in (False, True):
         lists = ([name for name in names if name.is_group == is_group] for names in (a, b))
         fewer, more = sorted(lists, key=len)
@@ -60,9 +66,11 @@ def authors_agree(a: tuple[Name, ...], b: tuple[Name, ...]) -> bool | None:
             # A letter's author may also be among those who reply.
             return _same_name(fewer[0], more[0])
         if fewer:
-            found = [any(_same_name(name, other) for other in more) for name in fewer]
+            found = [n in more or any(_same_name(n, other) for other in more) for n in fewer]
             # The first author counts twice.
-            return (sum(found) + found[0]) * 2 > len(found) + 1
+            if (sum(found) + found[0]) * 2 > len(found) + 1:
+                return True
+            return None if fewer[:2] == more[:2] else False
     return None
 
 

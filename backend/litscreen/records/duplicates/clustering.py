@@ -23,7 +23,7 @@ def _block_keys(p: Profile) -> tuple[str, ...]:
         title[-_KEY_LENGTH:],
         p.doi,
         p.pmid,
-        p.registry_id,
+        p.possible_entry,
         f"{p.year} {p.first_page} {extent}" if p.first_page > 1 and extent else "",
         f"{p.surname} {p.year} {title[:6]}" if p.authors and title else "",
         "".join(words(p.abstract[:120]))[:70],

@@ -14,9 +14,9 @@ _SHORTEST_CUT_TITLE = 60
 
 
 def titles_of(a: Profile, b: Profile) -> Titles:
-    for cut, whole in ((a, b), (b, a)):
-        if cut.title_is_cut and len(cut.title) >= _SHORTEST_CUT_TITLE:
-            return compare_titles(cut.title, whole.title[: len(cut.title)])
+    cut, whole = (a, b) if len(a.title) < len(b.title) else (b, a)
+    if cut.title_is_cut and len(cut.title) >= _SHORTEST_CUT_TITLE:
+        return compare_titles(cut.title, whole.title[: len(cut.title)])
     return compare_titles(a.title, b.title)
 
 
@@ -24,7 +24,10 @@ def trials_agree(a: Profile, b: Profile) -> bool | None:
     """Twin trials may differ in nothing but the id that each names."""
     if a.registry_id and b.registry_id:
         return a.registry_id == b.registry_id
-    if a.abstract == b.abstract and a.trials == b.trials:
+    if a.trials and b.trials:
+        # Each twin's abstract may name both.
+        return False if a.trials.isdisjoint(b.trials) else None
+    if not (a.trials or b.trials) and a.abstract == b.abstract:
         return None
     ours = a.trials.union(ids_in(a.abstract))
     theirs = ours and b.trials.union(ids_in(b.abstract))

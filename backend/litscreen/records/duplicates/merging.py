@@ -32,6 +32,7 @@ def merge(records: Sequence[Record]) -> Record:
         fields=fields,
         sources=tuple(dict.fromkeys(source for record in records for source in record.sources)),
         imported=_merged_decision(records, fields),
+        original={},
         **texts,
     )
 

@@ -22,7 +22,7 @@ from litscreen.records.duplicates.evidence import (
     trials_agree,
 )
 from litscreen.records.duplicates.profile import Profile
-from litscreen.records.duplicates.titles import Titles
+from litscreen.records.duplicates.titles import Titles, in_other_words
 
 _DISTINCTIVE_TITLE = 30
 """Characters. Shorter titles, such as "Pleural effusion", recur."""
@@ -61,7 +61,7 @@ _UNRELATED = Comparison(Verdict.UNRELATED)
 def compare(a: Profile, b: Profile) -> Comparison:
     titles = titles_of(a, b)
     if titles < Titles.ALIKE and not (
-        equal(a.registry_id, b.registry_id)
+        equal(a.possible_entry, b.possible_entry)
         or identifiers_agree(a, b)
         or pages_agree(a, b)
         or equal(a.abstract[:100], b.abstract[:100])
@@ -156,22 +156,22 @@ class _Pair:
 
     def _same_under_one_identifier(self) -> bool:
         """A meeting's abstracts often share their supplement's DOI, so a DOI is not enough."""
-        if equal(self.a.pmid, self.b.pmid) and (self.titles >= Titles.ALIKE or self.authors):
-            return True
-        shared = self.a.at_meeting or self.b.at_meeting
         if not self.a.title or not self.b.title:
+            shared = self.a.at_meeting or self.b.at_meeting
             return bool(self.abstract) or not (shared or self.fields(False))
-        if self.pages is False and self.abstract_and_paper:
+        if self.titles is not Titles.SAME:
+            return self._same_under_another_title()
+        if equal(self.a.pmid, self.b.pmid):
+            return True
+        # Editions may keep their DOI.
+        if not self.pages and self.year is False and (self.years_apart > 2 or self.volume is False):
             return False
-        if self.titles is Titles.SAME and self.distinctive:
+        if self.pages is False and (self.abstract_and_paper or self.abstract is False):
+            return False
+        if self.distinctive:
             # Letters on one article share its title, and in some journals a DOI.
             return self.authors is not False or bool(self.abstract or self.article_pages)
-        if self.authors is False or self.pages is False:
-            return False
-        if self.titles is Titles.SAME or self.article_pages:
-            return True
-        is_close = self.titles >= (Titles.EXTENDED if self.abstract else Titles.MISSPELT)
-        return bool(is_close and self.authors and not shared)
+        return False not in (self.authors, self.pages)
 
     def _same_under_two_dois(self) -> bool:
         if not (self.titles is Titles.SAME and self.distinctive and self.authors and self.journal):
@@ -185,20 +185,21 @@ class _Pair:
         return bool(two_issuers and self.year and self.pages and self.abstract is not False)
 
     def _same_under_another_title(self) -> bool:
-        """A title that differs may be another study's, unless both fill the same pages."""
-        if not self.article_pages or False in (self.year, self.volume, self.issue):
+        """On the same pages, a title may be cut or translated. A changed word is another study."""
+        if not self.article_pages or False in (self.authors, self.year, self.volume, self.issue):
             return False
-        if self.titles >= Titles.EXTENDED:
+        if self.a.first_page == 1 and not (self.abstract or self.identifier):
+            return False
+        if self.titles is Titles.EXTENDED:
             return self._same_at_one_place()
-        if self.a.first_page == 1:
-            return False
-        if self.a.translated or self.b.translated:
+        if self.a.reworded != self.b.reworded:
             return bool(self.volume and (self.authors or (self.journal and self.titles)))
-        if self.abstract is False or not self.authors:
+        if self.abstract is False or not (self.authors and self.journal):
             return False
-        if self.titles is Titles.ALIKE:
-            return bool(self.journal or self.volume)
-        return bool(self.titles and self.journal and self.volume)
+        if self.titles is Titles.RELATED:
+            return bool(self.volume) and in_other_words(self.a.title, self.b.title)
+        # A conference's programme and its proceedings may word a title differently.
+        return self.titles is Titles.ALIKE and self._is_paper_in_proceedings()
 
     def _same_at_one_place(self) -> bool:
         """The same title and first page. One other field may be wrong."""
@@ -262,6 +263,8 @@ class _Pair:
         return is_proceedings and max(a.page_count, b.page_count) >= ARTICLE_PAGES
 
     def is_doubtful(self) -> bool:
+        if equal(self.a.possible_entry, self.b.possible_entry):
+            return True
         if self.titles < Titles.ALIKE:
             return bool(self.abstract or (self.authors and (self.identifier or self.article_pages)))
         if not self.distinctive:
@@ -277,6 +280,8 @@ class _Pair:
 
         titles = "similar titles" if self.titles >= Titles.ALIKE else "different titles"
         parts = ["same title" if self.titles is Titles.SAME else titles]
+        if not self.trial and equal(self.a.possible_entry, self.b.possible_entry):
+            parts.append("same trial")
         if listed(True):
             parts.append(f"same {listed(True)}")
         parts.append(f"different {listed(False)}" if listed(False) else "too little to be sure")

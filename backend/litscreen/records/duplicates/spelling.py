@@ -17,11 +17,14 @@ _SPELT_OUT = str.maketrans(
 )
 
 
-def words(text: str) -> list[str]:
+def without_markup(text: str) -> str:
     if "&" in text:
         text = html.unescape(text).replace("&", " and ")
-    if "<" in text:
-        text = _MARKUP.sub("", text)
+    return _MARKUP.sub("", text) if "<" in text else text
+
+
+def words(text: str) -> list[str]:
+    text = without_markup(text)
     if text.isascii():
         return text.encode().translate(_ASCII_WORDS).decode().split()
     text = unicodedata.normalize("NFKD", text.casefold().translate(_SPELT_OUT))
@@ -31,4 +34,4 @@ def words(text: str) -> list[str]:
 
 def is_cut(text: str) -> bool:
     """Google Scholar shows only a part of a long title, journal name or abstract."""
-    return "…" in text or text.startswith("...") or text.endswith("...")
+    return "…" in text or "..." in text

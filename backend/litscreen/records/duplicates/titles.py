@@ -6,12 +6,35 @@ from enum import IntEnum
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
 
+from litscreen.records.duplicates.spelling import without_markup, words
+
+_LANGUAGE = r"(?:\w+(?:ish|ese|ian)|french|german|dutch|czech|korean|hebrew|greek)"
+_NOTE = re.compile(
+    rf"[\[(](?:review|\d+ refs|(?:article )?in {_LANGUAGE}|(?:structured|provisional) abstract"
+    r"|references|(?:(?:published )?erratum(?: appears)?|retraction|comment) in[^\]]*)(?:[\])]|$)"
+    rf"|\[(?:abstract[^\]]*|see comments?|letter|comment|editorial|{_LANGUAGE})\]"
+    r"|(?<=\w)\((?:r|tm)\)|horizontal ellipsis|\bLA: \w{3}$|^[\w ]{1,15} \.\.\. "
+    r"|(?<= - )\[(?!part|protocol|errat|corr|retract|reply|update)[a-z]+\]$",
+    re.IGNORECASE,
+)
+"""What databases add to a title."""
+_SIGNS = {
+    **dict.fromkeys(("+/-", "±"), " plus or minus "),
+    **dict.fromkeys("<≤", " below "),
+    **dict.fromkeys(">≥", " above "),
+    **dict.fromkeys("'’", ""),
+    "+": " plus ",
+}
+_SIGN = re.compile(r"\+/-|[+±'’]|[<≤>≥](?==? ?\d)")
+"""Punctuation with a meaning: "HER2+" is not "HER2-", and "<75" is not ">75"."""
+_DIGIT_RUN = re.compile(r"\d+")
+_FIRST_CJK = "\u2e80"
 _NOTICE = re.compile(
     r"\b(?:errat(?:um|a)|corrigend(?:um|a)|correction|retract(?:ion|ed)|withdrawn|addendum|reply"
     r"|response|comments?|commentary|letter|re|protocol|update|discussion|editorial|reprint)\b"
 )
 _NUMERAL = re.compile(r"\d+|\b(?:[ivx]{1,4}|one|two|three|four|first|second|third)\b")
-_NARROWING = re.compile(r"(?:part|[ivx]+|\d|in|with|without|after|among|and|non|no)\b")
+_NARROWING = re.compile(r"(?:part|[ivx]+|\d+(?= )|in|with|without|after|among|and|non|no)\b")
 """What follows "Ginger for nausea" to make it another study, not a subtitle."""
 _DIGITS = dict(
     zip(
@@ -20,7 +43,7 @@ _DIGITS = dict(
         strict=True,
     )
 )
-_SMALL_WORDS = {"an", "the", "and", "of", "in", "on", "for", "to", "s", "r", "tm"}
+_SMALL_WORDS = {"an", "the", "and", "of", "in", "on", "for", "to"}
 _ONE_SPELLING = (
     (re.compile(r"[ao]e"), "e"),
     (re.compile(r"(?<=[a-z]{2})our"), "or"),
@@ -47,24 +70,42 @@ class Titles(IntEnum):
     """Apart from accepted ways to spell a word."""
 
 
+def comparable(title: str) -> str:
+    """Lower-case words with one space between them."""
+    plain = _NOTE.sub(" ", without_markup(title))
+    return " ".join(words(_SIGN.sub(lambda sign: _SIGNS[sign[0]], plain)))
+
+
 def compare_titles(a: str, b: str) -> Titles:
     if not a or not b:
         return Titles.UNLIKE
-    packed_a, packed_b = a.replace(" ", ""), b.replace(" ", "")
-    if packed_a == packed_b:
+    if a == b or _differ_in_spaces(a, b):
         return Titles.SAME
     shorter, longer = sorted((a, b), key=len)
     contained = len(shorter) >= 8 and (
         longer.startswith(f"{shorter} ") or longer.endswith(f" {shorter}")
     )
-    if not contained and (similarity := fuzz.ratio(packed_a, packed_b)) < 80:
+    if not contained and (similarity := fuzz.ratio(a.replace(" ", ""), b.replace(" ", ""))) < 80:
         return Titles.RELATED if similarity >= 60 else Titles.UNLIKE
-    if _NOTICE.findall(a) != _NOTICE.findall(b):
-        return Titles.ALIKE
-    if (closeness := _least_close_words(a, b)) > Titles.ALIKE:
-        return closeness
-    narrowed = _NARROWING.match(longer.removeprefix(shorter).removesuffix(shorter).strip())
-    return Titles.EXTENDED if contained and not narrowed else Titles.ALIKE
+    if _NOTICE.findall(a) == _NOTICE.findall(b):
+        closeness = _least_close_words(a, b)
+        if closeness > Titles.ALIKE:
+            return closeness
+    rest = longer.removeprefix(shorter).removesuffix(shorter).strip()
+    is_another_work = _NARROWING.match(rest) or _NOTICE.match(rest)
+    return Titles.EXTENDED if contained and not is_another_work else Titles.ALIKE
+
+
+def _differ_in_spaces(a: str, b: str) -> bool:
+    """A dose of 2.4 is not one of 24."""
+    same_letters = a.replace(" ", "") == b.replace(" ", "")
+    return same_letters and _DIGIT_RUN.findall(a) == _DIGIT_RUN.findall(b)
+
+
+def in_other_words(a: str, b: str) -> bool:
+    """Whether titles share as few words as those in two languages do."""
+    ours, theirs = set(a.split()), set(b.split())
+    return max(a + b) < _FIRST_CJK and len(ours & theirs) * 4 <= min(len(ours), len(theirs))
 
 
 def _least_close_words(first: str, second: str) -> Titles:
@@ -85,13 +126,13 @@ def _compare_words(a: list[str], b: list[str]) -> Titles:
         # "A" may be a dropped article, or the A of "vitamin A".
         rest = set(a + b) - _SMALL_WORDS
         return Titles.SAME if not rest else Titles.MISSPELT if rest == {"a"} else Titles.ALIKE
-    left, right = "".join(a), "".join(b)
-    if left == right:
+    if _differ_in_spaces(" ".join(a), " ".join(b)):
         return Titles.SAME
+    left, right = "".join(a), "".join(b)
     # In Chinese or Japanese, one character is a word.
-    if max(left + right) >= "\u2e80" or min(len(left), len(right)) < 4:
+    if max(left + right) >= _FIRST_CJK or min(len(left), len(right)) < 4:
         return Titles.ALIKE
-    if _NUMERAL.findall(left) != _NUMERAL.findall(right):
+    if _NUMERAL.findall(" ".join(a)) != _NUMERAL.findall(" ".join(b)):
         return Titles.ALIKE
     if _respelt(a) == _respelt(b):
         return Titles.SAME

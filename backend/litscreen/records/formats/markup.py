@@ -178,6 +178,6 @@ SCHEMAS = (
         _pubmed_values,
     ),
     _plain_schema("ebsco_xml", r"<rec[\s>]", "rec", vocabulary.EBSCO_XML),
-    _plain_schema("ictrp_xml", r"<TrialID>|<Trials_downloaded", "Trial", columns.REGISTRY),
+    _plain_schema("ictrp_xml", r"<TrialID>|<Trials_downloaded", "Trial", columns.REGISTRY_ENTRIES),
     Schema("endnote_xml", r"<records[\s>]", ("record",), vocabulary.ENDNOTE_XML, _endnote_values),
 )
