@@ -14,6 +14,7 @@ from tests.records.samples import ABSTRACT, DOI, TITLE, ris, workbook
         ("J Rec. 2021 Mar 4;12(3):101-9. doi: 10.1000/a.7. Epub 2020.", "J Rec|2021|12|3|101-9"),
         ("Cells (Basel). 2021;12(Suppl 1):S4.", "Cells (Basel)|2021|12|Suppl 1|S4"),
         ("J Rec. 2021 Mar 4. [Epub ahead of print]", "J Rec|2021|||"),
+        ("J Rec. 2021 Mar 4:1-9. doi: 10.1000/a.7.", "J Rec|2021|||1-9"),
         ("Recovery. 12(3):101-109, 2021 Mar.", "Recovery|2021|12|3|101-109"),
         ("Recovery. 12 (3) (pp 101-109), 2021. Date: 2022.", "Recovery|2021|12|3|101-109"),
         ("Recovery. 12 (no pagination), 2021. Article Number: 7.", "Recovery|2021|12||"),
@@ -68,6 +69,18 @@ def test_openalex_works_inside_the_answer_of_its_api(read):
     assert (first.authors, first.journal) == ("A. Müller; B. Okafor", "Recovery")
     assert (first.volume, first.pages, first.fields["pmid"]) == ("12", "101-109", "101")
     assert (second.id, second.title, second.abstract) == ("W2", "Two", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'title,abstract_inverted_index\nOne,"{""b"": [1], ""a"": [0]}"\n',
+        """title,abstract_inverted_index\nOne,"{'b': [1], 'a': [0]}"\n""",
+        json.dumps({"title": "One", "abstract_inverted_index": '{"b": [1], "a": [0]}'}),
+    ],
+)
+def test_openalexs_abstract_where_a_script_has_stored_it_as_text(read, text):
+    assert read(text).records[0].abstract == "a b"
 
 
 def test_a_record_without_a_title_is_not_taken_for_an_empty_answer(read):
@@ -171,7 +184,11 @@ def test_pubmeds_abstract_text_keeps_each_paragraph_in_its_field(read):
         ("102", "A letter.", ""),
         ("103", "A chapter.", "Its text."),
     ]
-    assert [r.authors for r in reading.records[:2]] == ["Müller A; Okafor B; CALM Group", ""]
+    assert [(r.authors, r.year) for r in reading.records] == [
+        ("Müller A; Okafor B; CALM Group", "2021"),
+        ("", "2020"),
+        ("Okafor B", "2020"),
+    ]
     assert reading.summaries[0].notices == ()
 
 

@@ -141,6 +141,24 @@ def test_an_unbalanced_brace_costs_no_bibtex_entry(read, abstract):
     assert reading.summaries[0].notices[0].place == "line 1"
 
 
+@pytest.mark.parametrize(
+    ("between", "skipped"),
+    [
+        (",\n stray words\n", ["stray words"]),
+        (",\n % a remark, or two\n", ["% a remark, or two"]),
+        (" oops,\n", ["oops"]),
+        (", junk, ", ["junk"]),
+        ("\n", []),
+    ],
+)
+def test_text_between_bibtex_fields_joins_none_of_them(read, between, skipped):
+    reading = read("@article{k,\ntitle={One}" + between + "year=2020,\nabstract={If x = {y}.}\n}")
+    assert [(r.title, r.year, r.abstract) for r in reading.records] == [
+        ("One", "2020", "If x = y.")
+    ]
+    assert [notice.text for notice in reading.summaries[0].notices] == skipped
+
+
 def test_control_characters_in_endnote_xml_do_not_sink_the_file(read):
     text = samples.ENDNOTE_XML.replace("Nausea delays", "Nausea\x0b&#x1F;delays")
     assert read(text).records[0].abstract == ABSTRACT

@@ -11,7 +11,11 @@ ONE, TWO = ris("TI  - One", "AU  - Alder"), ris("TI  - Two", "AU  - Birch")
 
 
 @pytest.mark.parametrize(
-    "between", ["AB  - Its\ntext\n", "AB  - Its\n\ntext\n\n2.\n", "\nAB  - Its text\n\n"]
+    "between",
+    [
+        *("AB  - Its\ntext\n", "AB  - Its\n\ntext\n\n2.\n", "\nAB  - Its text\n\n"),
+        *("AB  - Its text\nER  - \n", "\nAB  - Its text\nKW  - a\n\n"),
+    ],
 )
 def test_an_abstract_after_the_end_tag_stays_with_its_record(read, between):
     reading = read(ONE + between + TWO)
@@ -27,6 +31,25 @@ def test_stray_tags_join_no_record_and_are_reported(read, layout):
     reading = read(layout.format(one=ONE, two=TWO, stray="AU  - Elm\nDO  - 10.1000/x\n"))
     assert [(r.authors, r.doi) for r in reading.records] == [("Alder", ""), ("Birch", "")]
     assert [n.text for n in reading.summaries[0].notices] == ["AU Elm", "DO 10.1000/x"]
+
+
+def test_a_stray_doi_straight_after_the_end_tag_joins_no_record(read):
+    reading = read(f"{ONE}DO  - 10.1000/x\n{TWO}")
+    assert [record.doi for record in reading.records] == ["", ""]
+    assert [notice.text for notice in reading.summaries[0].notices] == ["DO 10.1000/x"]
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("TY  - JOUR\nTI  - One\nAB  - a\n\nTI  - Two\nAB  - b\nER  - \n", ["One", "Two"]),
+        ("%A Alder\n%T One\n%X a\n%A Birch\n%T Two\n%X b\n", ["One", "Two"]),
+        ("%T One\n%X a\n\n%0 Book\n%X b\n", ["One", ""]),
+        ("%0 Book\n%X a\n\n%T Two\n%X b\n", ["", "Two"]),
+    ],
+)
+def test_a_record_that_lacks_its_frame_or_title_keeps_its_own_abstract(read, text, titles):
+    assert [(r.title, r.abstract) for r in read(text).records] == [*zip(titles, "ab", strict=True)]
 
 
 def test_a_stray_title_is_a_record_of_its_own(read):

@@ -95,10 +95,17 @@ def test_minus_one_excludes_nothing_where_it_may_mean_unread(read):
     assert "column label: read -1 as undecided" in str(reading.summaries[0])
 
 
+@pytest.mark.parametrize("votes", [r'\{"A"={\textgreater}"Excluded"\}', '{"A"=&gt;"Excluded"}'])
+def test_rayyans_votes_after_a_reference_manager_has_escaped_them(read, votes):
+    entry = "@article{k,\ntitle={One},\nannote={RAYYAN-INCLUSION: " + votes + "}\n}"
+    assert choices(read(entry)) == ["exclude"]
+
+
 def test_eppi_reviewers_flags_count_once_something_is_excluded(read):
     reading = read("Included,Title\nI,A\nE,B\nD,C\n")
     assert choices(reading) == ["include", "exclude", None]
     assert reading.records[0].fields == {}
+    assert choices(read("I/E/D/S flag,Title\nE,A\nS,B\n")) == ["exclude", None]
     unscreened = "Included,Title\nI,A\nI,B\n"
     assert choices(read(unscreened)) == [None, None]
     assert choices(read(unscreened, label_column="included")) == ["include", "include"]

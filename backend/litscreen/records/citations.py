@@ -17,6 +17,8 @@ _PLACES = tuple(
         (
             # 2019 Mar;3(1):10-19.
             rf"{_YEAR}[^;.]{{0,20}};(?P<volume>[^:(.]*){_ISSUE}(?::{_PAGES})?",
+            # 2019 Mar 5:10-19, ahead of print.
+            rf"^{_YEAR} {_MONTH}(?: \d\d?)?:{_PAGES}",
             # 3 (1) (pp 10-19), 2019.
             rf"(?:\b(?P<volume>\d+){_ISSUE} )?\((?:pp {_PAGES}|no pagination)\),? (?:{_YEAR})?",
             # Vol.3(1), Mar 2019, pp. 10-19.

@@ -52,7 +52,7 @@ _MARKER = re.compile(
     r"|RAYYAN-EXCLUSION-REASONS: *(?P<reasons>[^|\n]*)"
 )
 _PLAIN_VALUE = re.compile(r"[^|\n]*")
-_RAYYAN_VOTE = re.compile(r'"([^"]*)"\s*(?:=>|:)\s*"?(\w+)')
+_RAYYAN_VOTE = re.compile(r'"([^"]*)"\s*(?:=>|=&gt;|:)\s*"?(\w+)')
 _PARAGRAPH = re.compile(r"</?(?:p|div)\b[^<>]*>")
 _MAY_HOLD_DECISION = re.compile("notes$|keywords$|RN$|litscreen|asreview|included$", re.IGNORECASE)
 

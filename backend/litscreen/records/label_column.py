@@ -18,9 +18,9 @@ _ABSTRACKR_CHOICES = CHOICES | {
     **dict.fromkeys(("0", "0.0"), Choice.MAYBE),
     **dict.fromkeys(("o", "x")),
 }
-_EPPI_COLUMN = "included"
-_EPPI_FLAGS = {"i": Choice.INCLUDE, "e": Choice.EXCLUDE, "d": None}
-"""D is deleted, which may or may not mean a duplicate."""
+_EPPI_COLUMNS = ("included", "iedsflag")
+_EPPI_FLAGS = {"i": Choice.INCLUDE, "e": Choice.EXCLUDE, "d": None, "s": None}
+"""D is deleted, which may or may not mean a duplicate, and S is from a deleted source."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def tools_column(rows: Sequence[dict[str, Any]], notices: list[Notice]) -> Label
     names = _names(rows)
     if _ABSTRACKR_ID in names and _ABSTRACKR_COLUMN in names:
         return LabelColumn(names[_ABSTRACKR_COLUMN], _ABSTRACKR_CHOICES, "Abstrackr")
-    if (name := names.get(_EPPI_COLUMN)) is None:
+    if (name := next(filter(None, map(names.get, _EPPI_COLUMNS)), None)) is None:
         return None
     flags = {as_text(row.get(name)).casefold() for row in rows}
     if not flags <= {*_EPPI_FLAGS, ""}:

@@ -162,6 +162,7 @@ def _records_of(file: File, name: str, label_column: str | None, room: int) -> _
                 fields=found.fields,
                 sources=sources,
                 imported=first or exported or last,
+                original={},
                 **found.texts,
             )
         )

@@ -10,6 +10,7 @@ from bibtexparser.model import (
     Block,
     Entry,
     ExplicitComment,
+    Field,
     ImplicitComment,
     ParsingFailedBlock,
     String,
@@ -25,6 +26,10 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 _ENTRY_START = re.compile(r"^[ \t\ufeff]*(?=@\w+\s*[{(])", re.MULTILINE)
 _HEAD = re.compile(r"@(\w+)\s*[{(]([^,\n]*)")
 _FIELD_START = re.compile(r"^[ \t]*([\w][\w -]{0,40}?)[ \t]*=[ \t]*(?=[{\"\d])", re.MULTILINE)
+_NAME = re.compile(r"[^\n,%]+")
+_ANY_FIELD = re.compile(r"(?<![%\w-])([\w-]{1,40})[ \t]*=\s*(?=[{\"\w])")
+_PLAIN_VALUE = re.compile(r'"(?:\\.|[^"\\])*+"|(?!\{)[^,\n}]*')
+_BRACE = re.compile(r"(?<!\\)[{}]")
 # Exports leave %, & and $ bare, so a whole value is not LaTeX: only its commands are converted.
 _COMMAND = re.compile(
     r"\\[`'^\"~=.](?:\{\\?[A-Za-z]\}|\\[ij]\b|[A-Za-z])"
@@ -36,6 +41,8 @@ _STYLE = re.compile(
 )
 _VERBATIM = {"url", "file", "link"}
 _RAYYAN_VOTES = re.compile(r"(?<=RAYYAN-INCLUSION:)( *\{[^{}]*\})")
+_SIGNS = {"\\textless": "<", "\\textgreater": ">", "\\textbar": "|"}
+"""Zotero writes these, and the library does not know them."""
 _LATEX = LatexNodes2Text()
 
 
@@ -45,8 +52,7 @@ def parse_bibtex(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
         place = f"line {line}"
         check_record_size(len(source), place)
         blocks = [_unwrap(block) for block in Splitter(source).split().blocks]
-        if _is_broken(blocks, source) and (fields := _fields_by_line(source)):
-            notices.append(Notice(place, "read an entry with unbalanced braces line by line"))
+        if _is_broken(blocks, source) and (fields := _mended_fields(source, place, notices)):
             head = _HEAD.match(source)
             kind, key = head.groups() if head else ("", "")
             yield _raw_record(place, kind, key, fields, strings)
@@ -84,11 +90,54 @@ def _unwrap(block: Block) -> Block:
 def _is_broken(blocks: list[Block], source: str) -> bool:
     if not blocks or not _HEAD.match(source):
         return False
+    entry = blocks[0]
+    if not isinstance(entry, Entry):
+        return isinstance(entry, ParsingFailedBlock)
     # A spare closing brace ends the entry early and leaves its other fields as a comment.
-    return isinstance(blocks[0], ParsingFailedBlock) or (
-        isinstance(blocks[0], Entry)
-        and any(isinstance(b, ImplicitComment) and _FIELD_START.search(b.comment) for b in blocks)
+    return any(map(_holds_stray_text, entry.fields)) or any(
+        isinstance(block, ImplicitComment) and _FIELD_START.search(block.comment)
+        for block in blocks
     )
+
+
+def _holds_stray_text(field: Field) -> bool:
+    """The parser adds text between two fields to the one's value or to the other's name."""
+    if not _NAME.fullmatch(field.key):
+        return True
+    rest = field.value[_value_end(field.value, 0) :].lstrip()
+    return bool(rest) and not rest.startswith("#") and not _has_inner_quotes(field.value)
+
+
+def _has_inner_quotes(value: str) -> bool:
+    return value.startswith('"') and value.endswith('"') and "=" not in value
+
+
+def _value_end(text: str, start: int) -> int:
+    if plain := _PLAIN_VALUE.match(text, start):
+        return plain.end()
+    depth = 0
+    for brace in _BRACE.finditer(text, start):
+        depth += 1 if brace[0] == "{" else -1
+        if depth <= 0:
+            return brace.end()
+    return len(text)
+
+
+def _mended_fields(source: str, place: str, notices: list[Notice]) -> list[tuple[str, str]]:
+    ends_early = _value_end(source, max(source.find("{"), 0)) < source.rfind("}")
+    if ends_early or source.count("{") != source.count("}"):
+        if fields := _fields_by_line(source):
+            notices.append(Notice(place, "read an entry with unbalanced braces line by line"))
+        return fields
+    fields, between, end = [], [], source.find(",") + 1
+    while name := _ANY_FIELD.search(source, end):
+        between.append(source[end : name.start()])
+        end = _value_end(source, name.end())
+        fields.append((name[1], source[name.end() : end]))
+    for text in (*between, source[end:]):
+        if fields and (stray := " ".join(text.strip(",}) \t\n").split())):
+            notices.append(Notice(place, "skipped text between the fields of an entry", stray))
+    return fields
 
 
 def _fields_by_line(source: str) -> list[tuple[str, str]]:
@@ -121,6 +170,8 @@ def _unquote(value: str) -> str:
 def _plain(command: str) -> str:
     if command in ("{", "}") or _STYLE.fullmatch(command):
         return ""
+    if command in _SIGNS:
+        return _SIGNS[command]
     try:
         # An unknown command stays as it is, since it may be text.
         return _LATEX.latex_to_text(command).strip() or command

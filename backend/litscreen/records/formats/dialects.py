@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from litscreen.records import vocabulary
+from litscreen.records.record import BIBLIOGRAPHIC
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Dialect:
     @cached_property
     def abstracts(self) -> frozenset[str]:
         return frozenset(self.names.names["abstract"].split("|"))
+
+    @cached_property
+    def citing(self) -> frozenset[str]:
+        """The tags that say which publication a record is. A stray one would make it another."""
+        fields = {*BIBLIOGRAPHIC, "last_page", "id", "pmid"} - {"abstract"}
+        return frozenset("|".join(self.names.names.get(field, "") for field in fields).split("|"))
 
 
 _RIS_TAG = r"([A-Z][A-Z0-9]|DOI|PMID|PMCID)"

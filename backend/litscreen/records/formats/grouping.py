@@ -28,14 +28,15 @@ def grouped(entries: Iterable[Entry], dialect: Dialect, notices: list[Notice]) -
 
 
 def _groups_without_end_tags(entries: Iterable[Entry], dialect: Dialect) -> Iterator[Group]:
-    """A record ends at a line of numbering, or where its start tag or its title comes again."""
-    telling = dialect.titles | {dialect.start}
+    """A record ends at a line of numbering, or where a tag that it has only once comes again."""
+    telling = dialect.titles | dialect.abstracts | {dialect.start}
     group: Group = []
     seen: dict[str, int] = {}
     for entry in entries:
-        if entry.tag == NUMBERING:
+        if entry.tag == NUMBERING or (entry.tag == dialect.start and entry.after_gap and seen):
             yield from filter(None, [group])
             group, seen = [], {}
+        if entry.tag == NUMBERING:
             continue
         group.append(entry)
         if entry.tag in seen and (cut := _next_record_start(group, seen[entry.tag], dialect)):
@@ -48,13 +49,18 @@ def _groups_without_end_tags(entries: Iterable[Entry], dialect: Dialect) -> Iter
 
 
 def _next_record_start(group: Group, earlier: int, dialect: Dialect) -> int | None:
-    """The group's last tag also stands at `earlier`. None if it is only a second title."""
+    """The group's last tag also stands at `earlier`. None if it is only a second title or part."""
     last = len(group) - 1
     is_start = group[last].tag == dialect.start
     if is_start and earlier == 0:
         return last
-    gap = next((index for index in range(last, earlier, -1) if group[index].after_gap), None)
-    return gap or (last if is_start or (earlier == 0 and last > 1) else None)
+    between = range(last, earlier, -1)
+    gap = next((index for index in between if group[index].after_gap), None)
+    if group[last].tag in dialect.abstracts:
+        return None if gap == last else gap
+    # Without blank lines, each record opens as the first one did.
+    opening = next((i for i in between if group[i].tag == group[0].tag != group[i - 1].tag), None)
+    return gap or opening or (last if is_start else None)
 
 
 class _EndTagGrouper:
@@ -91,8 +97,13 @@ class _EndTagGrouper:
                 self._finish_without_end_tag()
             self.has_start = True
         elif entry.tag in self.dialect.titles:
+            if entry.after_gap and self.has_title and self._has_other_title(entry):
+                self._finish_without_end_tag()
             self.has_title = True
         self.open.append(entry)
+
+    def _has_other_title(self, title: Entry) -> bool:
+        return any(e.tag == title.tag and e.texts[0] != title.texts[0] for e in self.open)
 
     def _finish(self) -> None:
         if self.open:
@@ -109,17 +120,32 @@ class _EndTagGrouper:
         at_start = following.tag == self.dialect.start
         if at_start and not self.finished:
             self.tags_precede_start = not following.after_gap
-        if following.after_gap or (at_start and not self.tags_precede_start):
+        ends_again = (
+            following.tag == self.dialect.end
+            and len(self.open) == 1
+            and self._is_missing_abstract()
+        )
+        if following.after_gap or ends_again or (at_start and not self.tags_precede_start):
             self._join_previous_or_skip()
+
+    def _is_missing_abstract(self) -> bool:
+        """Whether the loose entries start with the abstract that the record before them lacks."""
+        abstracts = self.dialect.abstracts
+        if not self.finished or self.open[0].tag not in abstracts:
+            return False
+        return not any(entry.tag in abstracts and any(entry.texts) for entry in self.finished[-1])
 
     def _join_previous_or_skip(self) -> None:
         """Ovid writes tags straight after the end tag, and some publishers the abstract."""
         previous = self.finished[-1] if self.finished else []
         taken = {entry.tag for entry in previous if any(entry.texts)}
-        is_abstract = all(entry.tag in self.dialect.abstracts for entry in self.open)
-        belongs = is_abstract or not self.open[0].after_gap
+        belongs = self._is_missing_abstract() or not self.open[0].after_gap
         for entry in self.open:
-            if previous and belongs and entry.tag not in taken:
+            if (
+                previous
+                and belongs
+                and not (entry.tag in taken or entry.tag in self.dialect.citing)
+            ):
                 previous.append(entry)
                 what = f"added a tag after {self.dialect.end} to the record before it"
                 self.notices.append(Notice(f"line {entry.line}", what))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from litscreen.records.formats.nested import flat_record, wrapped_records
+from litscreen.records.formats.nested import flat_record, with_abstract, wrapped_records
 from litscreen.records.formats.raw import (
     FormatError,
     Notice,
@@ -58,7 +58,8 @@ def parse_json(text: str, notices: list[Notice]) -> Iterator[RawRecord]:
         if _NESTED.isdisjoint(map(type, values.values())):
             check_record_size(end - start, place)
             unstorable = _UNSTORABLE_ESCAPE.search(text, start, end)
-            yield RawRecord(place, storable_json(values, place) if unstorable else values)
+            flat = storable_json(values, place) if unstorable else values
+            yield with_abstract(RawRecord(place, flat))
         else:
             yield from _nested_records(storable_json(values, place), end - start, place)
 

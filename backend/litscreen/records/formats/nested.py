@@ -1,10 +1,13 @@
 """The nested JSON of Zotero (CSL), OpenAlex and Crossref, brought to the shape of a table's row."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from litscreen.records.columns import header_score
-from litscreen.records.formats.raw import RawRecord, check_record_size
+from litscreen.records.formats.raw import RawRecord, check_record_size, storable
 
 _WRAPPERS = ("results", "items", "message", "data", "records", "references", "works")
 _PATHS = {
@@ -47,10 +50,28 @@ def flat_record(values: dict[str, Any], place: str) -> RawRecord:
             flat[name] = _named(flat[name])
     if isinstance(issued := values.get("issued"), dict):
         flat["issued"] = _date(issued)
-    if isinstance(index := values.get(_INVERTED_ABSTRACT), dict) and not values.get("abstract"):
-        flat["abstract"] = _in_order(index, place)
-        del flat[_INVERTED_ABSTRACT]
-    return RawRecord(place, flat)
+    return with_abstract(RawRecord(place, flat))
+
+
+def with_abstract(record: RawRecord) -> RawRecord:
+    """OpenAlex gives each word of an abstract with its positions, in a table as one text."""
+    index = record.values.get(_INVERTED_ABSTRACT)
+    if not index or record.values.get("abstract"):
+        return record
+    if isinstance(index, str):
+        index = _parsed(index)
+    if isinstance(index, dict):
+        record.values["abstract"] = storable(_in_order(index, record.place))
+        del record.values[_INVERTED_ABSTRACT]
+    return record
+
+
+def _parsed(text: str) -> Any:
+    """JSON, or what pandas writes for a dictionary."""
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(text)
+    return None
 
 
 def _at(value: Any, path: tuple[str, ...]) -> Any:
@@ -83,9 +104,8 @@ def _date(issued: dict[str, Any]) -> Any:
 
 
 def _in_order(index: dict[str, Any], place: str) -> str:
-    """OpenAlex gives each word of an abstract with its positions."""
     placed = sorted(
-        (float(position), word)
+        (float(position), str(word))
         for word, positions in index.items()
         for position in (positions if isinstance(positions, list) else ())
         if _POSITION.fullmatch(str(position))

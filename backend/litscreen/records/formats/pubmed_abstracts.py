@@ -99,7 +99,11 @@ def _add_unlabelled(record: RawRecord, paragraphs: list[str]) -> None:
     if texts:
         record.values["TI"] = texts.pop(0)
     if texts and (_NAMES.match(texts[0]) or len(texts[0]) <= _LONGEST_GROUP_NAME):
-        names = _AFFILIATION_MARK.sub("", texts.pop(0)).removesuffix(".")
+        names, _, book = texts.pop(0).partition(" In: ")
+        # A chapter's book, with its publisher and year, stands under the authors.
+        for tag, text in zip(("JT", "DP"), book.split(". ", 1), strict=False):
+            add_value(record.values, tag, text)
+        names = _AFFILIATION_MARK.sub("", names).removesuffix(".")
         if names != "[No authors listed]":
             record.values["AU"] = re.split("[,;] ", names)
     if texts:

@@ -8,6 +8,7 @@ from typing import Any
 
 from litscreen.records.cells import CONTINUED
 from litscreen.records.columns import TABLE, header_score
+from litscreen.records.formats.nested import with_abstract
 from litscreen.records.formats.raw import (
     FormatError,
     Notice,
@@ -130,7 +131,7 @@ def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> 
             text = " ".join(map(str, values.values()))
             notices.append(Notice(place, "skipped a row that is no record", text))
         elif values:
-            yield _checked(RawRecord(place, values))
+            yield with_abstract(_checked(RawRecord(place, values)))
 
 
 def _values(
