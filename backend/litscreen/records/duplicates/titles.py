@@ -9,15 +9,17 @@ from rapidfuzz.distance import OSA, Indel
 from litscreen.records.duplicates.spelling import without_markup, words
 
 _LANGUAGE = r"(?:\w+(?:ish|ese|ian)|french|german|dutch|czech|korean|hebrew|greek)"
-_NOTE = re.compile(
-    rf"[\[(](?:review|\d+ refs|(?:article )?in {_LANGUAGE}|(?:structured|provisional) abstract"
+_IN_BRACKETS = re.compile(
+    rf"[\[(](?:(?:review|\d+ refs|(?:article )?in {_LANGUAGE}|(?:structured|provisional) abstract"
     r"|references|(?:(?:published )?erratum(?: appears)?|retraction|comment) in[^\]]*)(?:[\])]|$)"
-    rf"|\[(?:abstract[^\]]*|see comments?|letter|comment|editorial|{_LANGUAGE})\]"
-    r"|(?<=\w)\((?:r|tm)\)|horizontal ellipsis|\bLA: \w{3}$|^[\w ]{1,15} \.\.\. "
-    r"|(?<= - )\[(?!part|protocol|errat|corr|retract|reply|update)[a-z]+\]$",
-    re.IGNORECASE,
+    rf"|(?:abstract[^\]]*|see comments?|letter|comment|editorial|{_LANGUAGE})\]"
+    r"|(?<=\w\()(?:r|tm)\)|(?<= - \[)(?!part|protocol|errat|corr|retract|reply|update)[a-z]+\]$)"
 )
-"""What databases add to a title."""
+_NOTES = (
+    _IN_BRACKETS,
+    *map(re.compile, ("horizontal ellipsis", r" la: \w{3}$", r"\A[\w ]{1,15} \.\.\. ")),
+)
+"""What databases add to a title. As one pattern they would be far slower to find."""
 _SIGNS = {
     **dict.fromkeys(("+/-", "±"), " plus or minus "),
     **dict.fromkeys("<≤", " below "),
@@ -72,7 +74,9 @@ class Titles(IntEnum):
 
 def comparable(title: str) -> str:
     """Lower-case words with one space between them."""
-    plain = _NOTE.sub(" ", without_markup(title))
+    plain = without_markup(title.lower())
+    for note in _NOTES:
+        plain = note.sub(" ", plain)
     return " ".join(words(_SIGN.sub(lambda sign: _SIGNS[sign[0]], plain)))
 
 
