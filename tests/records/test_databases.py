@@ -75,7 +75,7 @@ def test_openalex_works_inside_the_answer_of_its_api(read):
     "text",
     [
         'title,abstract_inverted_index\nOne,"{""b"": [1], ""a"": [0]}"\n',
-        """title,abstract_inverted_index\nOne,"{'b': [1], 'a': [0]}"\n""",
+        """Title,Abstract Inverted Index\nOne,"{'b': [1], 'a': [0]}"\n""",
         json.dumps({"title": "One", "abstract_inverted_index": '{"b": [1], "a": [0]}'}),
     ],
 )

@@ -23,7 +23,7 @@ _PATHS = {
 }
 """Where a field lies. The object that holds it is kept too."""
 _NAMED_THINGS = ("author", "authors", "keywords", "journal")
-_INVERTED_ABSTRACT = "abstract_inverted_index"
+INVERTED_ABSTRACT = "abstract_inverted_index"
 _POSITION = re.compile(r"[0-9]{1,9}(?:\.0)?")
 
 
@@ -53,16 +53,16 @@ def flat_record(values: dict[str, Any], place: str) -> RawRecord:
     return with_abstract(RawRecord(place, flat))
 
 
-def with_abstract(record: RawRecord) -> RawRecord:
+def with_abstract(record: RawRecord, name: str = INVERTED_ABSTRACT) -> RawRecord:
     """OpenAlex gives each word of an abstract with its positions, in a table as one text."""
-    index = record.values.get(_INVERTED_ABSTRACT)
+    index = record.values.get(name)
     if not index or record.values.get("abstract"):
         return record
     if isinstance(index, str):
         index = _parsed(index)
     if isinstance(index, dict):
         record.values["abstract"] = storable(_in_order(index, record.place))
-        del record.values[_INVERTED_ABSTRACT]
+        del record.values[name]
     return record
 
 

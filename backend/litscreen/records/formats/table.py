@@ -8,7 +8,7 @@ from typing import Any
 
 from litscreen.records.cells import CONTINUED
 from litscreen.records.columns import TABLE, header_score
-from litscreen.records.formats.nested import with_abstract
+from litscreen.records.formats.nested import INVERTED_ABSTRACT, with_abstract
 from litscreen.records.formats.raw import (
     FormatError,
     Notice,
@@ -17,6 +17,7 @@ from litscreen.records.formats.raw import (
     check_record_size,
 )
 from litscreen.records.limits import MAX_COLUMNS
+from litscreen.records.vocabulary import fold
 
 Row = tuple[str, Sequence[Any]]
 """A row's place and its cells."""
@@ -112,6 +113,7 @@ def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> 
     names = _column_names(header)
     header_values = _values(names, header[1])
     continued = [(name, match[1]) for name in names if (match := CONTINUED.fullmatch(name))]
+    inverted = next((name for name in names if fold(name) == fold(INVERTED_ABSTRACT)), "")
     for place, cells in rows:
         _check_width(cells, place)
         values = _values(names, cells, continued)
@@ -131,7 +133,7 @@ def _records_across(header: Row, rows: Iterable[Row], notices: list[Notice]) -> 
             text = " ".join(map(str, values.values()))
             notices.append(Notice(place, "skipped a row that is no record", text))
         elif values:
-            yield with_abstract(_checked(RawRecord(place, values)))
+            yield with_abstract(_checked(RawRecord(place, values)), inverted)
 
 
 def _values(
