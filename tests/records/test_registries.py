@@ -62,6 +62,12 @@ def test_a_paper_that_names_its_trial_is_not_the_entry(paper):
     assert publications(paper, replace(paper, title="Its costs", abstract="")) == 2
 
 
+def test_what_may_be_an_entry_merges_with_its_like_and_not_with_the_paper():
+    row = replace(ENTRY, id="NCT01234561", authors="Alder B; Birch C")
+    assert publications(row, replace(row, id=2, journal="Recovery")) == 2
+    assert publications(row, Record("NCT01234561", TITLE)) == 1
+
+
 def test_papers_that_name_different_trials_stay_apart():
     twins = [replace(ENTRY, journal="Pain", abstract=f"{ABSTRACT} NCT0000000{n}") for n in "12"]
     assert publications(*twins) == 2

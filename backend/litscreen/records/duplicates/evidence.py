@@ -36,7 +36,7 @@ def trials_agree(a: Profile, b: Profile) -> bool | None:
 
 def forms_agree(a: Profile, b: Profile) -> bool | None:
     """A registry's entry, a thesis, a preprint or a book is not the paper that shares its title."""
-    if bool(a.registry_id) != bool(b.registry_id):
+    if (not a.registry_id, not a.possible_entry) != (not b.registry_id, not b.possible_entry):
         return False
     if a.form == b.form:
         return None

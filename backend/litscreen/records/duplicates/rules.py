@@ -116,6 +116,7 @@ class _Pair:
         self.distinctive = is_distinctive(a.title) and is_distinctive(b.title)
         self.years_apart = abs(a.year - b.year) if a.year and b.year else 0
         self.trial = trials_agree(a, b)
+        self.one_trial = equal(a.possible_entry, b.possible_entry)
         self.identifier = identifiers_agree(a, b)
         self.form = forms_agree(a, b)
         self.authors = authors_agree(a.authors, b.authors)
@@ -233,7 +234,7 @@ class _Pair:
             return bool(one_issue and self.journal and self.volume)
         if False in (self.journal, self.volume, self.year):
             return self._same_but_for_one_field()
-        if self.abstract:
+        if self.abstract or self.one_trial:
             return True
         if not self.distinctive:
             return bool(self.authors and self.year and self.journal)
@@ -263,7 +264,7 @@ class _Pair:
         return is_proceedings and max(a.page_count, b.page_count) >= ARTICLE_PAGES
 
     def is_doubtful(self) -> bool:
-        if equal(self.a.possible_entry, self.b.possible_entry):
+        if self.one_trial:
             return True
         if self.titles < Titles.ALIKE:
             return bool(self.abstract or (self.authors and (self.identifier or self.article_pages)))
@@ -280,7 +281,7 @@ class _Pair:
 
         titles = "similar titles" if self.titles >= Titles.ALIKE else "different titles"
         parts = ["same title" if self.titles is Titles.SAME else titles]
-        if not self.trial and equal(self.a.possible_entry, self.b.possible_entry):
+        if self.one_trial and not self.trial:
             parts.append("same trial")
         if listed(True):
             parts.append(f"same {listed(True)}")
