@@ -80,8 +80,6 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
 def _together(counts: Iterable[tuple[datetime, int]], verb: str) -> list[Change]:
     acts: list[tuple[datetime, int]] = []
     for at, number in sorted(counts):
-        if acts and at - acts[-1][0] < _ONE_ACT:
-            acts[-1] = (acts[-1][0], acts[-1][1] + number)
-        else:
-            acts.append((at, number))
+        so_far = acts.pop()[1] if acts and at - acts[-1][0] < _ONE_ACT else 0
+        acts.append((at, so_far + number))
     return [Change(at, f"{count(n, 'record was', 'records were')} {verb}") for at, n in acts]

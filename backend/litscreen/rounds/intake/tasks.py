@@ -22,9 +22,14 @@ def take_tasks(engine: Engine, project: Project, remote: Json, since: datetime |
     """Those that changed after `since`, or all."""
     heard = list_heard(engine.store, project.key)
     changed = _read_tasks(engine, project, since)
-    if since and _misses_something(engine, project, remote, changed):
-        _read_tasks(engine, project, None)
-    forget_heard(engine.store, heard)
+    if since and _misses_something(engine, project, remote, len(changed)):
+        since = None
+        _read_tasks(engine, project, since)
+    # A task that was deleted a moment ago is not among the changed. Its votes wait for that.
+    unread = {row.annotation_id for row in heard if row.annotation and row.task_id not in changed}
+    forget_heard(
+        engine.store, [row for row in heard if not since or row.annotation_id not in unread]
+    )
 
 
 def _misses_something(engine: Engine, project: Project, remote: Json, changed: int) -> bool:
@@ -37,8 +42,8 @@ def _misses_something(engine: Engine, project: Project, remote: Json, changed: i
     return not changed and annotation_count != total
 
 
-def _read_tasks(engine: Engine, project: Project, since: datetime | None) -> int:
-    """Returns how many were read."""
+def _read_tasks(engine: Engine, project: Project, since: datetime | None) -> set[int]:
+    """Returns their ids."""
     store, key = engine.store, project.key
     read: dict[int, Json] = {}
     columns: dict[int, Json] = {}
@@ -51,7 +56,7 @@ def _read_tasks(engine: Engine, project: Project, since: datetime | None) -> int
     # Only now, since the votes are placed in the queue as it was before them.
     update_tasks(store, key, columns)
     remove_tasks(store, key, gone)
-    return len(read)
+    return set(read)
 
 
 def _take_records(engine: Engine, project: Project, page: list[Json]) -> dict[int, Json]:
