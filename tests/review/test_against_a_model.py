@@ -227,7 +227,7 @@ class Team:
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))]
 )
 def test_no_vote_is_lost_or_credited_wrongly_and_prisma_adds_up(backend, people, seed, tmp_path):
     team, steps = Team(backend, people, seed, tmp_path), []

@@ -40,6 +40,14 @@ SETTINGS = {
     "DJANGO_DB": "sqlite",
 }
 
+DJANGO_SETTINGS = """\
+from core.settings.base import *  # The next module reads these while it loads.
+from label_studio.core.settings.label_studio import *
+
+DATABASES_ALL["sqlite"]["OPTIONS"].update(transaction_mode="IMMEDIATE", timeout=30)
+"""
+"""Writers wait their turn. Otherwise submitting a draft fails whenever a round is writing."""
+
 
 @dataclass(frozen=True)
 class Account:
@@ -96,6 +104,9 @@ class LabelStudioService(Service):
             if not name.startswith(("LABEL_STUDIO_", "LITSCREEN_", "PYTHONPATH", "DJANGO_"))
         }
         environment |= {f"LABEL_STUDIO_{name}": value for name, value in chosen.items()}
+        (folder / "demo_settings.py").write_text(DJANGO_SETTINGS)
+        environment["PYTHONPATH"] = str(folder.absolute())
+        environment["DJANGO_SETTINGS_MODULE"] = "demo_settings"
         super().__init__(
             "Label Studio",
             [program, "start", "--no-browser", "--internal-host", LOOPBACK, "--port", str(port)],

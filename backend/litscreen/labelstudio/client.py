@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from litscreen.config import variable
 from litscreen.logs import without_credentials
@@ -19,6 +20,18 @@ TIMEOUT = (5, 120)
 BULK_TIMEOUT = (5, 1200)
 """Label Studio lists and imports a large project's predictions in minutes."""
 PAGE_SIZE = 1000
+READ_AGAIN = Retry(
+    total=3,
+    connect=0,
+    read=False,
+    other=0,
+    allowed_methods=["GET"],
+    status_forcelist=[500],
+    backoff_factor=0.1,
+    raise_on_status=False,
+    respect_retry_after_header=False,
+)
+"""Label Studio fails to list tasks if one of them is deleted meanwhile."""
 
 
 class LabelStudioError(ScreeningError):
@@ -35,6 +48,7 @@ class LabelStudio:
         self._is_personal = token.count(".") == 2
         self._authorization = "" if self._is_personal else f"Token {token}"
         self._session = requests.Session()
+        self._session.mount(url, HTTPAdapter(max_retries=READ_AGAIN))
         self._emails: dict[int, str] = {}
 
     def get(self, path: str, **params: Any) -> Any:
