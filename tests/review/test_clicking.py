@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from litscreen.demo.sample import QUESTION
 from litscreen.projects.actions import record_stop
 from litscreen.review.log import Route
@@ -152,6 +154,7 @@ def test_a_note_is_kept_and_an_unsaved_change_holds_the_stop(backend, people, sc
     assert project.status["waiting"] == []
 
 
+@pytest.mark.slow
 def test_postponed_records_hide_no_later_draw_and_come_back(backend, people, screen):
     project, a = Project.create(backend, 50, mode="blind", **EASY_STOP), people[0]
     view, postponed = screen(a).open(project.id), []
@@ -176,6 +179,7 @@ def test_postponed_records_hide_no_later_draw_and_come_back(backend, people, scr
     assert project.status["stopping"]["status"] == "may stop"
 
 
+@pytest.mark.slow
 def test_reviewers_are_told_of_a_stop_where_they_screen(backend, people, screen):
     project, (a, b, _) = Project.create(backend, 30, mode="blind", **EASY_STOP), people
     made = project.screen_until_the_rule_is_met(a)

@@ -69,6 +69,7 @@ def test_key_papers_and_exports_with_decisions_are_no_search(backend, export, pe
     assert "own.csv" not in project.export()[voted]["litscreen_sources"]
 
 
+@pytest.mark.slow
 def test_a_record_that_was_open_while_rounds_moved_others_ahead_counts(backend, people):
     project, (a, b, _) = Project.create(backend, 40, mode="blind"), people
     backend.stop()
