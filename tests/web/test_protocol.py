@@ -11,6 +11,7 @@ from litscreen.demo.sample import sample_review
 from litscreen.rounds.intake import take_changes
 from litscreen.rounds.state import learning_labels
 from litscreen.store.ledger import due_jobs
+from litscreen.store.log import load_history
 from litscreen.store.projects import list_projects
 from litscreen.web.app import LARGEST_REQUEST
 from litscreen.worker.run import run_job
@@ -48,6 +49,12 @@ def test_the_question_alone_gives_a_score_for_each_task_in_order(client):
     assert all(0 < score < 1 for score in found)
     assert mean(found, True, LABELS) > mean(found, False, LABELS)
     assert scores(client, TASKS[::-1]) == pytest.approx(found[::-1])
+
+
+def test_what_a_reviewer_is_shown_is_in_the_log_before_they_can_vote(client, gateway):
+    scores(client, TASKS[:1])
+    history = load_history(gateway.engine.store, protocol.key(4))
+    assert "score" in history.trail(TASKS[0]["id"]).serving.shown
 
 
 def test_each_project_learns_from_its_own_webhooks_alone(client, gateway):
