@@ -7,7 +7,9 @@ import pytest
 
 from screeners import load_screener
 from screeners.encoders import TextEncoder
+from screeners.encoders.content_words import condensed
 from screeners.encoders.delta import mean_delta, weight_changes
+from screeners.encoders.text_encoder import EncoderSpec
 from screeners.encoders.tokens import DocumentTokenizer
 from screeners.encoders.torch_runner import TorchRunner, best_device
 from screeners.errors import ScreeningError
@@ -23,8 +25,7 @@ DOCUMENTS = [
 
 def cosines_to_torch(encoder):
     checkpoint = encoder.checkpoint()
-    tokenize = DocumentTokenizer(checkpoint.tokenizer(), encoder.spec.max_tokens)
-    exact = TorchRunner(checkpoint, encoder.delta, tokenize, "cpu")(DOCUMENTS)
+    exact = TorchRunner(checkpoint, encoder.delta, encoder.tokenizer(checkpoint), "cpu")(DOCUMENTS)
     return (encoder.encode(DOCUMENTS) * exact).sum(axis=1) / np.linalg.norm(exact, axis=1)
 
 
@@ -113,3 +114,34 @@ def test_a_pair_fits_the_limit_and_keeps_both_parts(tiny_bert):
         "[CLS] gout gout gout gout [SEP] gout rats rats rats rats rats rats [SEP]"
     )
     assert segments == [0] * 6 + [1] * 8
+
+
+def test_an_abstract_is_cut_to_its_content_words():
+    title = "Type 2 diabetes in the old"
+    abstract = "Of the 312 adults (mean age, 71.5) with ALL or back pain, 40% had an HbA1c ≥ 7."
+    assert condensed(Document(title, abstract)) == Document(
+        title, "adults mean age ALL back pain HbA1c"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "колхицин при подагре",
+        "秋水仙碱治疗痛风",
+        "गठिया के लिए कोल्चिसिन",
+        "كُولشيسين للنقرس",
+        "โรคเกาต์",
+    ],
+)
+def test_no_word_of_another_script_is_cut(text):
+    assert condensed(Document("", text)).abstract == text
+
+
+def test_a_screener_saved_without_content_words_keeps_its_layout_and_its_vectors():
+    digest = "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"
+    saved = TextEncoder(EncoderSpec(name="minilm", digest=digest, dimensions=384, max_tokens=256))
+    assert saved.fingerprint == "baafcc235c6321489e84f2ce5f5767ed"
+    documents = [Document("", "gout in the old"), Document("", "gout old")]
+    assert not np.array_equal(*saved.encode(documents))
+    assert np.array_equal(*TextEncoder.pretrained("minilm").encode(documents))

@@ -3,22 +3,22 @@
 import hashlib
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from screeners.encoders.checkpoint import Checkpoint, find_checkpoint
+from screeners.encoders.content_words import CONTENT_TOKENS
 from screeners.encoders.delta import Delta
 from screeners.encoders.tokens import DocumentTokenizer
 from screeners.encoders.torch_runner import TorchRunner, best_device
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Progress, Vectors
 
-MAX_TOKENS = 256
-_LAYOUT_VERSION = 1
-"""Raise it whenever tokenising, rounding or pooling changes the vectors."""
+_LAYOUTS = {False: 1, True: 2}
+"""By `content_words`. Take a new number when tokenising, rounding or pooling changes vectors."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class EncoderSpec:
     name: str
     digest: str
     dimensions: int
-    max_tokens: int = MAX_TOKENS
+    max_tokens: int
+    content_words: bool = False
+    """It reads an abstract's content words alone. Screeners saved without this read all."""
 
 
 @dataclass(frozen=True)
@@ -48,19 +50,21 @@ class TextEncoder:
         self._loaded: _Loaded | None = None
 
     @classmethod
-    def pretrained(cls, name: str, max_tokens: int = MAX_TOKENS) -> "TextEncoder":
+    def pretrained(cls, name: str) -> "TextEncoder":
         """From a Hugging Face name, a key of `NAMED_ENCODERS` or a folder."""
         checkpoint = find_checkpoint(name)
         if Path(name).is_dir():
             name = str(checkpoint.folder.resolve())
         config = checkpoint.config
         dimensions = config.get("hidden_size") or config["dim"]
-        max_tokens = min(max_tokens, config.get("max_position_embeddings", max_tokens))
-        return cls(EncoderSpec(name, checkpoint.digest, dimensions, max_tokens))
+        max_tokens = min(CONTENT_TOKENS, config.get("max_position_embeddings", CONTENT_TOKENS))
+        return cls(EncoderSpec(name, checkpoint.digest, dimensions, max_tokens, content_words=True))
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(repr((_LAYOUT_VERSION, *astuple(self.spec)[1:])).encode())
+        spec = self.spec
+        layout = _LAYOUTS[spec.content_words], spec.digest, spec.dimensions, spec.max_tokens
+        digest = hashlib.sha256(repr(layout).encode())
         for name in sorted(self.delta):
             digest.update(name.encode() + self.delta[name].tobytes())
         return digest.hexdigest()[:32]
@@ -73,6 +77,10 @@ class TextEncoder:
                 "screener was trained with. Restore them, or train the screener again."
             )
         return checkpoint
+
+    def tokenizer(self, checkpoint: Checkpoint) -> DocumentTokenizer:
+        spec = self.spec
+        return DocumentTokenizer(checkpoint.tokenizer(), spec.max_tokens, spec.content_words)
 
     def encode(self, documents: Sequence[Document], progress: Progress | None = None) -> Vectors:
         vectors = np.empty((len(documents), self.spec.dimensions), np.float32)
@@ -90,7 +98,7 @@ class TextEncoder:
         with self._lock:
             if self._loaded is None:
                 checkpoint = self.checkpoint()
-                tokenize = DocumentTokenizer(checkpoint.tokenizer(), self.spec.max_tokens)
+                tokenize = self.tokenizer(checkpoint)
                 device = best_device()
                 if device == "cpu" and checkpoint.is_plain_bert:
                     from screeners.encoders.onnx_runner import OnnxRunner

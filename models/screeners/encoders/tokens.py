@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tokenizers import Tokenizer
 
+from screeners.encoders.content_words import condensed
 from screeners.interface import Document
 
 Segmented = tuple[list[int], list[int]]
@@ -14,8 +15,9 @@ _CHARACTERS_PER_TOKEN = 10
 
 
 class DocumentTokenizer:
-    def __init__(self, tokenizer: Tokenizer, max_tokens: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, max_tokens: int, content_words: bool = False) -> None:
         self._tokenizer = tokenizer
+        self._content_words = content_words
         frame = tokenizer.encode("").ids
         self._opening, self._closing = frame[:-1], frame[-1:]
         self._room = max_tokens - len(frame)
@@ -35,6 +37,8 @@ class DocumentTokenizer:
 
     def _bodies(self, documents: Sequence[Document], room: int) -> list[list[int]]:
         limit = room * _CHARACTERS_PER_TOKEN
+        if self._content_words:
+            documents = [condensed(document) for document in documents]
         # Lone surrogates can come in through JSON, and the tokenizer refuses them.
         texts = [
             f"{d.title} {d.abstract}"[:limit].encode(errors="ignore").decode() for d in documents

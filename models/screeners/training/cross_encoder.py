@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screeners.encoders.checkpoint import Checkpoint, bare_name, find_checkpoint
-from screeners.encoders.text_encoder import MAX_TOKENS
 from screeners.encoders.tokens import DocumentTokenizer, Segmented
 from screeners.encoders.torch_runner import (
     best_device,
@@ -28,6 +27,7 @@ LEAST_AUC = 0.6
 """On records kept back from the training reviews. Below it the run has collapsed."""
 _INCLUDES, _EXCLUDES = 200, 400
 _KEPT_BACK = 10
+_MAX_TOKENS = 256
 """One record in so many."""
 _PAIRS_A_STEP = 8
 
@@ -42,7 +42,7 @@ def train_cross_encoder(
     if not checkpoint.is_plain_bert:
         raise ScreeningError(f"The cross-encoder needs a BERT, and {recipe.backbone} is none.")
     tokenizer = checkpoint.tokenizer()
-    max_tokens = min(MAX_TOKENS, checkpoint.config["max_position_embeddings"])
+    max_tokens = min(_MAX_TOKENS, checkpoint.config["max_position_embeddings"])
     tokenize = DocumentTokenizer(tokenizer, max_tokens)
     splits = [_split(sample) for sample in samples]
     pairs = [

@@ -16,7 +16,6 @@ from scipy import sparse
 
 from screeners.encoders import TextEncoder
 from screeners.encoders.delta import Delta, mean_delta
-from screeners.encoders.tokens import DocumentTokenizer
 from screeners.encoders.torch_runner import (
     best_device,
     mean_states,
@@ -32,7 +31,6 @@ _RUNS = 4
 _RANK = 8
 _REVIEWS_A_STEP = 2
 _INCLUDES, _RECORDS = 48, 127
-_TOKENS = 192
 _TOKENS_DROPPED = 0.1
 _DELTA_RATE, _HEAD_RATE = 1e-3, 2e-2
 _QUESTION_LOSS_SHARE = 0.1
@@ -69,7 +67,7 @@ def tune_encoder(
     checkpoint, device = encoder.checkpoint(), best_device()
     model = checkpoint.from_transformers("AutoModel").eval().requires_grad_(False)
     model.to(device, training_precision(device))
-    tokenize = DocumentTokenizer(checkpoint.tokenizer(), min(_TOKENS, encoder.spec.max_tokens))
+    tokenize = encoder.tokenizer(checkpoint)
     sources = [
         _Source(
             review,
