@@ -1,8 +1,8 @@
-"""Time the ranker against ASReview, and the encoder against sentence-transformers.
+"""Time the ranker against ASReview, and the encoder against its stock int8 export.
 
 python -m benchmarks.ranking.speed refit scaling encoding [--asreview-python PATH]
 
-`refit` needs an interpreter that has asreview 3.0.8, and `encoding` needs sentence-transformers.
+`refit` needs an interpreter that has asreview 3.0.8.
 Everything runs on one core, in turns, and is counted in CPU seconds.
 """
 
@@ -21,18 +21,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download
 from threadpoolctl import threadpool_limits
 
 from benchmarks.ranking.harness import all_reviews, encode
 from screeners import load_screener
 from screeners.encoders import DEFAULT_ENCODER, TextEncoder
-from screeners.interface import Document, Question
+from screeners.interface import Document, Question, Vectors
 from screeners.metrics import best_first
 
 QUESTION = Question("What is the effect of interventions on the mental health of children?")
 POOL = 50_000
 DECISIONS = (2_000, 20_000)
 REPEATS = 3
+STOCK_EXPORT = ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx")
 
 
 def mixed_pool(size: int) -> tuple[list[Document], list[bool]]:
@@ -122,22 +125,36 @@ def scaling(options: argparse.Namespace, folder: Path) -> None:
         print(f"{name}: {small:.1f} s, {large:.1f} s, {large / small:.1f}×, {memory:.2f} GB")
 
 
-def encoding(options: argparse.Namespace, folder: Path) -> None:
-    import torch
-    from sentence_transformers import SentenceTransformer
+def stock_encoder(batch_size: int) -> Callable[[list[Document]], object]:
+    """The published int8 ONNX export at 256 tokens, with texts of like length batched together."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(hf_hub_download(*STOCK_EXPORT), options)
+    tokenizer = TextEncoder.pretrained(DEFAULT_ENCODER).checkpoint().tokenizer()
+    tokenizer.enable_truncation(256)
+    tokenizer.enable_padding()
 
-    torch.set_num_threads(1)
-    documents, _ = mixed_pool(256)
-    ours, theirs = TextEncoder.pretrained(DEFAULT_ENCODER), SentenceTransformer(DEFAULT_ENCODER)
-    assert theirs.max_seq_length == ours.spec.max_tokens
-    texts = [f"{document.title} {document.abstract}" for document in documents]
-    runs = [partial(ours.encode, documents), partial(theirs.encode, texts)]
-    cosines = np.einsum("ij,ij->i", *(run() for run in runs))
-    fast, slow = len(texts) / np.min([list(map(cpu_seconds, runs)) for _ in range(2)], axis=0)
-    print(f"Records a second: sentence-transformers {slow:.1f}, litscreen {fast:.1f}")
-    print(
-        f"{fast / slow:.1f}×; cosine {cosines.mean():.4f} on average, {cosines.min():.4f} at least"
-    )
+    def encode_batch(texts: list[str]) -> Vectors:
+        rows = [(e.ids, e.attention_mask, e.type_ids) for e in tokenizer.encode_batch_fast(texts)]
+        ids, mask, types = np.array(rows).transpose(1, 0, 2)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
+        return np.einsum("btd,bt->bd", session.run(None, inputs)[0], mask.astype(np.float32))
+
+    def encode_all(documents: list[Document]) -> object:
+        texts = sorted((f"{d.title} {d.abstract}" for d in documents), key=len)
+        return [encode_batch(texts[n : n + batch_size]) for n in range(0, len(texts), batch_size)]
+
+    return encode_all
+
+
+def encoding(options: argparse.Namespace, folder: Path) -> None:
+    documents, _ = mixed_pool(400)
+    encoders = {f"stock, {size} at a time": stock_encoder(size) for size in (1, 8)}
+    encoders["litscreen"] = TextEncoder.pretrained(DEFAULT_ENCODER).encode
+    runs = [partial(each, documents) for each in encoders.values()]
+    rates = len(documents) / np.min([list(map(cpu_seconds, runs)) for _ in range(REPEATS)], axis=0)
+    for name, rate in zip(encoders, rates, strict=True):
+        print(f"{name}: {rate:.0f} records a second, {rate / rates[:-1].max():.2f}×")
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -29,14 +29,22 @@ _NO_ABSTRACT = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_TELLING_ABSTRACT = 50
+_ENGLISH_WORDS = (" the ", " of ", " and ", " with ", " to ", " for ", " were ", " that ")
+_FEWEST_PER_CHARACTER = 0.004
+_LAST_LATIN = "\u024f"
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """The text of one record. Either part may be empty."""
+    """The text of one record, and how a database indexed it. Any part may be empty."""
 
     title: str
     abstract: str
+    # Left out of the repr, which names a pool by its texts.
+    keywords: str = field(default="", repr=False)
+    """Index terms, with semicolons between them."""
+    publication_type: str = field(default="", repr=False)
+    journal: str = field(default="", repr=False)
 
     @property
     def has_abstract(self) -> bool:
@@ -47,6 +55,20 @@ class Document:
     def is_ranked_by_title(self) -> bool:
         """It has no abstract, or only a note or a few keywords in its place."""
         return len(self.abstract) < _SHORTEST_TELLING_ABSTRACT or not self.has_abstract
+
+    @property
+    def is_in_other_language(self) -> bool:
+        """Its abstract is not English. A bare title tells only by its script."""
+        if self.is_ranked_by_title:
+            letters = [letter > _LAST_LATIN for letter in self.title if letter.isalpha()]
+            return 2 * sum(letters) > len(letters)
+        text = self.abstract.lower()
+        missing = _FEWEST_PER_CHARACTER * len(text)
+        for word in _ENGLISH_WORDS:
+            missing -= text.count(word)
+            if missing <= 0:
+                return False
+        return True
 
 
 def as_includes(labels: ArrayLike) -> NDArray[np.bool_]:
@@ -83,6 +105,12 @@ class Explanation:
     terms_against: tuple[str, ...]
     spans: tuple[Span, ...] = ()
     """Labelled "For" or "Against"; they do not overlap."""
+    terms_missing: tuple[str, ...] = ()
+    """The question's words that the record would have gained most from."""
+    exclusions: tuple[str, ...] = ()
+    """Those of the criteria that the record mentions, in the criteria's words."""
+    is_readable: bool = True
+    """If not, the model knows too little of the record's language for its score to mean much."""
 
 
 class Encoder(Protocol):

@@ -42,7 +42,7 @@ def read_json_lines(path: Path) -> Labelled:
         rows = [json.loads(line) for line in lines]
     return (
         [row["id"] for row in rows],
-        [Document(row["title"], row["abstract"]) for row in rows],
+        [Document(row["title"], row["abstract"], row.get("keywords") or "") for row in rows],
         [bool(row["label"]) for row in rows],
     )
 

@@ -13,6 +13,8 @@ from screeners.question import PICO_ELEMENTS
 LIKELY = 0.5
 POSSIBLE = 0.1
 TERMS_SHOWN = 4
+OTHER_SIDE_SHOWN = 2
+UNREADABLE = "No score: the model cannot read this record, as it has too little English text."
 PICO_LABELS = {element[0].upper(): element.capitalize() for element in PICO_ELEMENTS}
 
 
@@ -50,19 +52,25 @@ def prediction(
         named = (Span(span.start, span.end, PICO_LABELS[span.label]) for span in elements)
         results += [_highlight(interface.pico, document, span) for span in named]
     likely = probability >= LIKELY
-    if mode == "prefill" or (mode == "prefill-includes" and likely):
+    score = probability if explanation.is_readable else None
+    if score is not None and (mode == "prefill" or (mode == "prefill-includes" and likely)):
         choice = Choice.INCLUDE if likely else Choice.EXCLUDE
         results.append(choice_result(interface, choice, "decision"))
-    return {"result": [result for result in results if result], "score": probability}
+    return {"result": [result for result in results if result], "score": score}
 
 
 def parts_shown(made: Json) -> tuple[str, ...]:
     """What a reviewer sees of a prediction."""
+    if made["score"] is None:
+        return ()
     kinds = {"textarea": "score", "labels": "highlights", "choices": "preselection"}
     return tuple(dict.fromkeys(kinds[result["type"]] for result in made["result"]))
 
 
 def reason(document: Document, probability: float, explanation: Explanation) -> str:
+    """The side that the score is on comes first."""
+    if not explanation.is_readable:
+        return UNREADABLE
     verdict = (
         "Likely"
         if probability >= LIKELY
@@ -71,10 +79,16 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
         else "Unlikely to be"
     )
     chance = "under 1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
+    excluded = ("Mentions what the criteria exclude", explanation.exclusions)
+    terms_for, against = explanation.terms_for, explanation.terms_against
+    if probability >= POSSIBLE:
+        parts = [("For", terms_for), excluded, ("Against", against[:OTHER_SIDE_SHOWN])]
+    else:
+        parts = [excluded, ("Against", against), ("Does not mention", explanation.terms_missing)]
+        if any(terms for _, terms in parts):
+            parts.append(("For", terms_for[:OTHER_SIDE_SHOWN]))
     sentences = [f"{verdict} relevant ({chance})."]
-    for side, terms in (("For", explanation.terms_for), ("Against", explanation.terms_against)):
-        if terms:
-            sentences.append(f"{side}: {', '.join(terms[:TERMS_SHOWN])}.")
+    sentences += [f"{side}: {', '.join(terms[:TERMS_SHOWN])}." for side, terms in parts if terms]
     if not document.has_abstract:
         sentences.append("No abstract: scored on the title alone.")
     return " ".join(sentences)

@@ -122,7 +122,8 @@ def _update_task(
 ) -> None:
     client, path = engine.label_studio, f"/api/tasks/{task_id}/"
     # The highlights of an annotation are offsets into the abstract as it was.
-    reword = after.document != before.document and not (has_votes and before.abstract)
+    has_new_text = (after.title, after.abstract) != (before.title, before.abstract)
+    reword = has_new_text and not (has_votes and before.abstract)
     changes: Json = {
         "meta": task_meta(after if reword else replace(after, original=before.original))
     }

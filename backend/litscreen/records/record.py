@@ -18,6 +18,9 @@ BIBLIOGRAPHIC = (
     "doi",
 )
 """The text attributes of a record, in the order in which they are written."""
+# With the columns of Embase and the tags of RIS and Scopus that are kept under their own names.
+_INDEX_TERMS = ("keywords", "Emtree Medical Index Terms", "Emtree Drug Index Terms")
+_PUBLICATION_TYPES = ("type", "M3", "document_type")
 
 
 class Choice(StrEnum):
@@ -82,11 +85,25 @@ class Record:
 
     @property
     def has_abstract(self) -> bool:
-        return self.document.has_abstract
+        return Document(self.title, self.abstract).has_abstract
 
     @property
     def document(self) -> Document:
-        return Document(self.title, self.abstract)
+        return Document(
+            self.title, self.abstract, self.keywords, self.publication_type, self.journal
+        )
+
+    @property
+    def keywords(self) -> str:
+        return self._listed(_INDEX_TERMS)
+
+    @property
+    def publication_type(self) -> str:
+        return self._listed(_PUBLICATION_TYPES)
+
+    def _listed(self, names: tuple[str, ...]) -> str:
+        values = filter(None, map(self.fields.get, names))
+        return "; ".join("; ".join(map(str, v)) if isinstance(v, list) else str(v) for v in values)
 
     def to_json(self) -> dict[str, Any]:
         # Built by hand because `asdict` copies deeply, which large imports would feel.

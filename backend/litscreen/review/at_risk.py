@@ -6,12 +6,10 @@ from litscreen.records.record import Record
 from litscreen.review.decisions import Decision
 from litscreen.review.sequence import is_screened_here
 from litscreen.review.state import Entry, ReviewState
+from screeners.interface import Document
 
 NO_ABSTRACT = "No abstract"
 OTHER_LANGUAGE = "Not in English"
-
-_ENGLISH_WORDS = (" the ", " of ", " and ", " with ", " to ", " for ", " were ", " that ")
-_FEWEST_PER_CHARACTER = 0.004
 
 
 @dataclass(frozen=True)
@@ -38,15 +36,10 @@ def risk_of(record: Record) -> str | None:
 
     A language field would not do: a German paper with an English abstract is ranked fairly.
     """
-    if record.document.is_ranked_by_title:
+    document = Document(record.title, record.abstract)
+    if document.is_ranked_by_title:
         return NO_ABSTRACT
-    text = record.abstract.lower()
-    missing = _FEWEST_PER_CHARACTER * len(text)
-    for word in _ENGLISH_WORDS:
-        missing -= text.count(word)
-        if missing <= 0:
-            return None
-    return OTHER_LANGUAGE
+    return OTHER_LANGUAGE if document.is_in_other_language else None
 
 
 def risk_groups(state: ReviewState) -> tuple[RiskGroup, ...]:

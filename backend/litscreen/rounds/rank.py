@@ -99,12 +99,10 @@ def _digest(engine: Engine, project: Project, labels: dict[int, bool], has_vecto
     query = select(ModelVersion.number, ModelVersion.promoted).filter_by(project_key=project.key)
     with engine.store.transaction() as session:
         versions = [tuple(row) for row in session.execute(query.order_by(ModelVersion.number))]
-    shown = (
-        project.label_config,
-        project.settings,
-        load_history(engine.store, project.key).blind_tasks,
-    )
-    return digest(project.pool_revision, project.question, labels, has_vectors, versions, shown)
+    history = load_history(engine.store, project.key)
+    shown = project.label_config, project.settings, history.blind_tasks
+    model = has_vectors, versions, history.versions.get("encoder")
+    return digest(project.pool_revision, project.question, labels, model, shown)
 
 
 def _prepare(

@@ -88,10 +88,16 @@ def imported_choices(store: Store, key: str) -> dict[int, str]:
 
 
 def load_pool(store: Store, key: str) -> Pool:
-    query = select(TaskText.id, TaskText.title, TaskText.abstract).filter_by(project_key=key)
+    query = select(TaskText.id, TaskText.title, TaskText.abstract, TaskText.provenance)
+    query = query.filter_by(project_key=key).order_by(TaskText.id)
+    pool = Pool([], [])
     with store.transaction() as session:
-        rows = session.execute(query.order_by(TaskText.id)).all()
-    return Pool([row[0] for row in rows], [Document(row[1], row[2]) for row in rows])
+        # Row by row, since a record's other fields can be far larger than what is kept of them.
+        for task, title, abstract, kept in session.execute(query.execution_options(yield_per=1000)):
+            record = Record(task, title, abstract, journal=kept["journal"], fields=kept["fields"])
+            pool.task_ids.append(task)
+            pool.documents.append(record.document)
+    return pool
 
 
 def select_tasks(store: Store, key: str, *columns: Any, where: Any = True) -> Sequence[Any]:

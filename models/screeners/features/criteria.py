@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -37,6 +37,8 @@ _ASKS_FOR = _pattern(r"\b(?:includ(?:e|es|ed)|inclusions?|eligible|eligibility)\
 _HEADING = _pattern(r"\W*(?:in|ex)clu\w+(?: criteria)?\W*(?:\(.*\))?|[^.]*:\W*")
 _LONGEST_HEADING = 200
 _BOTH = _pattern(r"inclusion(?: and | or | ?/ ?)exclusion")
+# What a bracket rules out is in the bracket, and not in the sentence around it.
+_ASIDE = _pattern(r"\([^()]*\s[^()]*\)")
 _LABEL = _pattern(r"\W*(?:in|ex)clu\w+(?: criteria)?\s*:")
 # A review's title says what kind of review it is, which its records should not match.
 _OWN_KIND = _pattern(
@@ -82,7 +84,9 @@ def _stated(criteria: str) -> Iterator[tuple[str, bool]]:
         if len(line) <= _LONGEST_HEADING and _HEADING.fullmatch(line):
             under_exclusions = bool(_RULES_OUT.search(line))
             continue
-        for clause in _CLAUSE_BREAK.split(line):
+        asides = [aside for aside in _ASIDE.findall(line) if _RULES_OUT.search(aside)]
+        rest = reduce(lambda text, aside: text.replace(aside, ""), asides, line)
+        for clause in (*_CLAUSE_BREAK.split(rest), *asides):
             if _LABEL.match(clause):
                 under_exclusions = bool(_RULES_OUT.search(clause))
             if _RULES_NOTHING_OUT.search(clause):

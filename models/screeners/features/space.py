@@ -51,12 +51,6 @@ class Features:
         width = self.terms.shape[1]
         return self.terms @ weights[:width] + self.dense @ weights[width:]
 
-    def up_to_term(self, column: int) -> "Features":
-        """The same shape, with the term columns from this one on left empty."""
-        terms = self.terms[:, :column]
-        terms.resize(self.terms.shape)
-        return Features(terms, self.dense)
-
     def weighted_sum(self, amounts: NDArray[np.floating]) -> Floats:
         amounts = amounts.astype(np.float32)
         return np.concatenate([self.terms.T @ amounts, amounts @ self.dense])

@@ -66,6 +66,10 @@ def _keys(kind: Kind, hashes: NDArray[np.uint32], glue: NDArray[np.bool_]) -> Ke
     )
 
 
+def stem_keys(stems: Sequence[str]) -> Keys:
+    return _keys(Kind.STEM, hashes_of(stems), np.zeros(len(stems), bool))
+
+
 def kinds_of(keys: Keys) -> Keys:
     return keys >> HASH_BITS
 

@@ -1,48 +1,83 @@
 """Trace a score back to the words of a record."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from screeners.features.criteria import keywords, split_criteria
+from screeners.features.everyday import EVERYDAY_STEMS
+from screeners.features.exclusions import exclusions_in, stated_exclusions
 from screeners.features.experience import Floats, common_terms
-from screeners.features.space import Space
+from screeners.features.space import STORED_WEIGHT, TERM_SHARES, Space
 from screeners.features.terms import (
     MAX_CHARACTERS,
     WORD,
+    Keys,
     Kind,
     count_terms,
     find_terms,
     kinds_of,
     look_up,
+    stem_keys,
     stems_of,
+    words_of,
 )
-from screeners.interface import Document, Explanation, Span
+from screeners.interface import Document, Explanation, Question, Span
 
 _TERMS_OF_A_RECORD = 5
 _TERMS_OF_A_POOL = 15
 _MARKS_PER_TERM = 2
-_WEAKEST = 0.2
-"""A word is named only if it pulls at least this share as hard as the strongest."""
+_TERMS_MISSING = 3
+_WEAKEST = 0.25
+"""A word is named only if it pulls at least this share as hard as the strongest on its side."""
 _LEAST_PULL = 0.03
-_EVERYDAY = 0.2
-"""A word found in more than this share of all abstracts, such as "results", explains nothing."""
+_DILUTION = 0.2
+_BRIDGES = re.compile(r"[ -]?|[ -](?:back|side|system)[ -]", re.IGNORECASE)
+"""What may stand between two words of a phrase. These nouns count as stop words."""
+_PARTICULAR = 4
+"""An everyday word of the question is named if the pool has it this many times as often as usual:
+"class" and "size" in a review of class size."""
+_FEWEST_HOLDERS = 0.05
+"""A word that nearly every record lacks is not worth missing."""
 
 
 class Explainer:
-    def __init__(self, space: Space, weights: Floats) -> None:
+    def __init__(self, question: Question, space: Space, weights: Floats) -> None:
         self._space = space
         self._weights = weights
+        self._exclusions = stated_exclusions(question)
+        words = keywords(" ".join(split_criteria(question).wanted))
+        asked = {
+            s: w for s, w in zip(stems_of(words)[::-1], words[::-1], strict=True) if _is_word(w)
+        }
+        keys = stem_keys(list(asked))
+        held, usual = _held(space, keys), space.experience.frequencies_of(keys)
+        self._everyday = EVERYDAY_STEMS - set(compress(asked, held > _PARTICULAR * usual))
+        worth = np.zeros(len(keys))
+        found, columns = look_up(keys, space.keys)
+        worth[found] = weights[columns] * space.rarity(keys[found]) * held[found] ** 0.5
+        self._worth_missing = {
+            stem: asked[stem]
+            for gain, share, stem in sorted(zip(worth, held, asked, strict=True), reverse=True)
+            if gain > 0 and share >= _FEWEST_HOLDERS and stem not in EVERYDAY_STEMS
+        }
 
     def record(self, document: Document) -> Explanation:
         pulls, spellings = self._pulls([document])
         stems_for, stems_against = _strongest(pulls, _TERMS_OF_A_RECORD)
         sides = dict.fromkeys(stems_for, "For") | dict.fromkeys(stems_against, "Against")
+        present = set(stems_of(words_of(document.title) + words_of(document.abstract)))
+        missing = [word for stem, word in self._worth_missing.items() if stem not in present]
         return Explanation(
-            tuple(spellings[stem] for stem in stems_for),
-            tuple(spellings[stem] for stem in stems_against),
+            _phrases(stems_for, spellings, document),
+            _phrases(stems_against, spellings, document),
             _spans(document.abstract, sides),
+            tuple(missing[:_TERMS_MISSING]),
+            exclusions_in(document, self._exclusions),
         )
 
     def pool(self, best: Sequence[Document], worst: Sequence[Document]) -> Explanation:
@@ -61,7 +96,7 @@ class Explainer:
         seen: Counter[tuple[str, str]] = Counter()
         for document in documents:
             for word, stem, pull in self._word_pulls(document):
-                if _is_telling(word):
+                if _is_word(word) and stem not in self._everyday:
                     pulls[stem] += pull
                     seen[stem, word] += 1
         return pulls, dict(pair for pair, _ in reversed(seen.most_common()))
@@ -75,10 +110,10 @@ class Explainer:
         pulls = np.zeros(len(found.vocabulary))
         np.add.at(pulls, found.words[found.starts], shares)
         np.add.at(pulls, found.words[found.starts[pairs] + 1], shares[pairs])
-        words = kinds_of(found.keys) == Kind.WORD
-        everyday = self._space.experience.frequencies_of(found.keys[words]) > _EVERYDAY
-        pulls[found.words[found.starts[words][everyday]]] = 0
-        return zip(found.vocabulary, stems_of(found.vocabulary), pulls.tolist(), strict=True)
+        stems = stems_of(found.vocabulary)
+        # A word that most of the search shares sets no record apart.
+        pulls *= 1 - _held(self._space, stem_keys(stems))
+        return zip(found.vocabulary, stems, pulls.tolist(), strict=True)
 
     def _term_pulls(self, document: Document) -> Floats:
         """In the order of the keys."""
@@ -86,7 +121,11 @@ class Explainer:
         counts = count_terms([document])
         pulls = np.zeros(len(counts.keys), np.float32)
         direct = space.weigh(counts)
-        pulls[look_up(counts.keys, space.keys)[0]] = direct.data * self._weights[direct.indices]
+        own = direct.data * self._weights[direct.indices]
+        # A title's terms have a fixed length, so a word on another subject dilutes the rest.
+        title = kinds_of(space.keys[direct.indices]) == Kind.TITLE
+        own[title] -= _DILUTION * direct.data[title] ** 2 / TERM_SHARES[Kind.TITLE]
+        pulls[look_up(counts.keys, space.keys)[0]] = own
         common, places = common_terms(counts, experience.keys)
         by_trait = self._weights[space.blocks["traits"]] * space.trait_scale
         pulls[look_up(counts.keys, experience.keys)[0]] += common.data * (
@@ -95,7 +134,15 @@ class Explainer:
         return pulls
 
 
-def _is_telling(word: str) -> bool:
+def _held(space: Space, keys: Keys) -> Floats:
+    """The share of the pool that has each term."""
+    shares = np.zeros(len(keys), np.float32)
+    found, columns = look_up(keys, space.keys)
+    shares[found] = space.document_counts[columns] / (space.size + STORED_WEIGHT)
+    return shares
+
+
+def _is_word(word: str) -> bool:
     return (
         (len(word) > 2 or not word.isascii())
         and word not in ENGLISH_STOP_WORDS
@@ -104,12 +151,26 @@ def _is_telling(word: str) -> bool:
 
 
 def _strongest(pulls: dict[str, float], count: int) -> tuple[list[str], list[str]]:
-    least = max(_LEAST_PULL, _WEAKEST * max(map(abs, pulls.values()), default=0.0))
-    ordered = sorted(pulls, key=pulls.__getitem__)
-    return (
-        [stem for stem in ordered[::-1][:count] if pulls[stem] > least],
-        [stem for stem in ordered[:count] if pulls[stem] < -least],
-    )
+    def side(sign: int) -> list[str]:
+        ordered = sorted(pulls, key=lambda stem: -sign * pulls[stem])[:count]
+        least = max(_LEAST_PULL, *(_WEAKEST * sign * pulls[stem] for stem in ordered), 0)
+        return [stem for stem in ordered if sign * pulls[stem] > least]
+
+    return side(1), side(-1)
+
+
+def _phrases(stems: list[str], spellings: dict[str, str], document: Document) -> tuple[str, ...]:
+    """The stems' words, with those that stand side by side in the record as one phrase."""
+    phrases = {stem: spellings[stem] for stem in stems}
+    text = f"{document.title}. {document.abstract}"
+    runs = [words_of(text[s.start : s.end]) for s in _spans(text, dict.fromkeys(stems, ""))]
+    unjoined = set(stems)
+    for words in sorted(runs, key=len, reverse=True):
+        joined = stems_of([word for word in words if word not in ENGLISH_STOP_WORDS])
+        if len(unjoined.intersection(joined)) == len(joined) > 1:
+            unjoined -= set(joined)
+            phrases |= dict.fromkeys(joined, " ".join(words))
+    return tuple(dict.fromkeys(phrases.values()))
 
 
 def _spans(abstract: str, sides: dict[str, str]) -> tuple[Span, ...]:
@@ -125,7 +186,7 @@ def _spans(abstract: str, sides: dict[str, str]) -> tuple[Span, ...]:
         if (
             spans
             and spans[-1].label == sides[stem]
-            and abstract[spans[-1].end : start] in ("", " ", "-")
+            and _BRIDGES.fullmatch(abstract, spans[-1].end, start)
         ):
             start = spans.pop().start
         spans.append(Span(start, match.end(), sides[stem]))

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from scipy import sparse
 
 from screeners.errors import ScreeningError
 from screeners.features.experience import Floats
+from screeners.features.indexing import Indexing
+from screeners.features.neighbours import draw_to_neighbours
 from screeners.features.space import FORM, FORM_SHARE, Features, Space
 from screeners.interface import Document, Explanation, Labels, Question, Ranking, as_includes
 from screeners.learner.calibration import chances
@@ -23,12 +27,15 @@ WEIGHT_VARIANCE = 6.0
 
 _SCORER_TERMS = 30_000
 _RECORDS_FOR_TERMS = 40
+_FEWEST_IN_OTHER_LANGUAGES = 10
+"""Includes, and as many excludes, after which such records are scored by their own words."""
 
 
 @dataclass(frozen=True)
 class _Round:
     learnt: Floats
-    decisions: int
+    """Weights in the pool's space."""
+    decided: dict[int, bool]
     ranking: Ranking
 
 
@@ -52,12 +59,17 @@ class ActiveLearner:
         general = features @ prior
         # As a feature too, so that decisions can show how far to trust it in this review.
         features.dense[:, FORM.index("general")] = FORM_SHARE**0.5 * general
+        draw_to_neighbours(features.dense[:, space.blocks["vector"].start - len(space.keys) :])
+        indexing = Indexing.of(documents)
+        self._usual_indexing = indexing.usual
         # Stems match a question best. For learning, words and pairs do as well without them.
-        self._features = features.up_to_term(space.blocks["stem"].start)
+        terms = [features.terms[:, : space.blocks["stem"].start], indexing.columns]
+        self._features = Features(sparse.hstack(terms, format="csr"), features.dense)
         self._outline = Outline.of(self._features)
         self._prior, self._word_prior = prior, word_prior
         self._prior_scores = PRIOR_LEVEL + PRIOR_SPREAD * general
         self._strategy_scores = strategy_scores
+        self._is_foreign = cache(lambda row: documents[row].is_in_other_language)
         self._latest = self._refit({})
 
     def rank(self, labels: Labels) -> Ranking:
@@ -77,11 +89,18 @@ class ActiveLearner:
             fit = fit_logistic(
                 self._features[rows], self._outline[rows], included, start, WEIGHT_VARIANCE
             )
-            learnt = fit.weights
-            scores += self._features @ learnt
+            learnt = self._in_space(fit.weights)
+            scores += self._features @ fit.weights
             # A decided record scores as if it were still open, so doubtful decisions stand out.
             scores[rows] -= fit.own_pull
-        return _Round(learnt, len(rows), Ranking(scores, chances(scores, len(rows))))
+        return _Round(learnt, dict(labels), Ranking(scores, chances(scores, len(rows))))
+
+    def _in_space(self, fitted: Floats) -> Floats:
+        """A record from outside the pool counts as one that was not indexed."""
+        space, end = self._space, self._space.blocks["stem"].start
+        terms, indexing, dense = np.split(fitted, [end, end + len(self._usual_indexing)])
+        weights = np.concatenate([terms, np.zeros(len(space.keys) - end, np.float32), dense])
+        return weights + space.constant(float(self._usual_indexing @ indexing))
 
     def scorer(self) -> LinearScorer:
         space, latest = self._space, self._latest
@@ -98,8 +117,9 @@ class ActiveLearner:
             space.narrowed(columns),
             weights[kept],
             word_weights[kept],
-            latest.decisions,
+            len(latest.decided),
             self._strategy_scores,
+            self._has_learnt_other_languages(latest),
         )
 
     def terms(self) -> Explanation:
@@ -109,7 +129,11 @@ class ActiveLearner:
             [self._documents[row] for row in rows[:_RECORDS_FOR_TERMS]]
             for rows in (order, order[::-1])
         )
-        return Explainer(self._space, self._word_weights(latest)).pool(best, worst)
+        return Explainer(self._question, self._space, self._word_weights(latest)).pool(best, worst)
+
+    def _has_learnt_other_languages(self, latest: _Round) -> bool:
+        taught = [label for row, label in latest.decided.items() if self._is_foreign(row)]
+        return min(sum(taught), len(taught) - sum(taught)) >= _FEWEST_IN_OTHER_LANGUAGES
 
     def _word_weights(self, latest: _Round) -> Floats:
         # The vectors are centred, so leaving them out keeps the scores' level.

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -33,6 +34,7 @@ class LinearScorer:
     """For records that come without vectors."""
     decisions: int
     strategy_scores: StrategyScores
+    reads_other_languages: bool
 
     def probabilities(self, documents: Sequence[Document], vectors: Vectors | None) -> Scores:
         if not len(self.space.vector_mean):
@@ -43,7 +45,14 @@ class LinearScorer:
         return chances(scores.astype(np.float64), self.decisions)
 
     def explain(self, document: Document) -> Explanation:
-        return Explainer(self.space, self.word_weights).record(document)
+        is_blank = not (document.title.strip() or document.has_abstract)
+        if is_blank or (document.is_in_other_language and not self.reads_other_languages):
+            return Explanation((), (), is_readable=False)
+        return self._explainer.record(document)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.question, self.space, self.word_weights)
 
     def to_bytes(self) -> bytes:
         space = self.space
@@ -53,6 +62,7 @@ class LinearScorer:
             "decisions": self.decisions,
             "size": space.size,
             "trait_scale": space.trait_scale,
+            "reads_other_languages": self.reads_other_languages,
         }
         return save(
             {
@@ -92,4 +102,5 @@ class LinearScorer:
             arrays["word_weights"],
             settings["decisions"],
             strategy_scores,
+            settings.get("reads_other_languages", False),
         )
