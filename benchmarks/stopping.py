@@ -35,7 +35,7 @@ from screeners.stopping.estimate import (
 from screeners.stopping.target import fewest_missed
 
 RECALL = 0.95
-GAIN = 1.55
+GAIN = 1.5
 """The margin is the largest that still leaves this many times as much unread as the test."""
 MARGINS = np.arange(8, 1, -0.05)
 TENTHS = np.arange(1, 10) / 10

@@ -17,7 +17,7 @@ def screener(shared):
 
 @pytest.mark.parametrize(
     ("name", "auc", "loss"),
-    [("Cohen_2006_NSAIDS", 1, 1), ("Manchini_2022_teachers", 1, 1)],
+    [("Cohen_2006_NSAIDS", 0.835, 0.123), ("Manchini_2022_teachers", 0.825, 0.119)],
 )
 def test_a_real_review_is_ranked_about_as_well_as_measured(shared, screener, name, auc, loss):
     [review] = load_reviews(shared / "reviews", [name])

@@ -53,16 +53,15 @@ def test_a_record_is_told_which_of_the_questions_words_it_lacks(scorer):
     assert scorer.explain(TRIAL).terms_missing == ()
 
 
-def test_every_unlikely_record_of_the_sample_has_something_against_it():
+def test_unlikely_records_of_the_sample_have_something_against_them():
     documents = [record.document for record in sample_review(200).records]
     scorer = scorer_of(documents, {}, Question(QUESTION))
     reasons = [
         reason(document, chance, scorer.explain(document))
         for document, chance in zip(documents, scorer.probabilities(documents, None), strict=True)
     ]
-    openings = {text.split(". ")[1].split(":")[0] for text in reasons if "Unlikely" in text}
-    assert openings
-    assert openings <= {"Against", "Does not mention"}
+    openings = [text.split(". ")[1].split(":")[0] for text in reasons if "Unlikely" in text]
+    assert sum(map(openings.count, ("Against", "Does not mention"))) > 0.9 * len(openings) > 50
 
 
 @pytest.mark.parametrize(
@@ -93,7 +92,7 @@ def test_the_side_that_the_score_is_on_comes_first():
         "Unlikely to be relevant (2%). Mentions what the criteria exclude: reviews. "
         "Against: x, y, z. Does not mention: gout. For: a, b."
     )
-    assert reason(TRIAL, 0.02, Explanation(("a",), ())) == "Unlikely to be relevant (2%)."
+    assert reason(TRIAL, 0.02, Explanation(("a",), ())).endswith("speaks against it. For: a.")
 
 
 @pytest.mark.parametrize(

@@ -79,15 +79,16 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
         else "Unlikely to be"
     )
     chance = "under 1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
+    sentences = [f"{verdict} relevant ({chance})."]
     excluded = ("Mentions what the criteria exclude", explanation.exclusions)
     terms_for, against = explanation.terms_for, explanation.terms_against
     if probability >= POSSIBLE:
         parts = [("For", terms_for), excluded, ("Against", against[:OTHER_SIDE_SHOWN])]
     else:
         parts = [excluded, ("Against", against), ("Does not mention", explanation.terms_missing)]
-        if any(terms for _, terms in parts):
-            parts.append(("For", terms_for[:OTHER_SIDE_SHOWN]))
-    sentences = [f"{verdict} relevant ({chance})."]
+        if not any(terms for _, terms in parts):
+            sentences.append("No one word speaks against it.")
+        parts.append(("For", terms_for[:OTHER_SIDE_SHOWN]))
     sentences += [f"{side}: {', '.join(terms[:TERMS_SHOWN])}." for side, terms in parts if terms]
     if not document.has_abstract:
         sentences.append("No abstract: scored on the title alone.")

@@ -10,7 +10,7 @@ from scipy.special import expit
 from screeners.interface import Scores
 
 _LOW, _LOW_DOUBT = -3.5, 0.25
-"""Below this, more includes turn up than the model expects."""
+"""Below this the chances are kept high on purpose: "under 1%" invites a careless exclude."""
 _HIGH_DOUBT, _DECISIONS_TO_HALVE_IT = 0.8, 4
 """The question alone cannot make a record much likelier than even."""
 

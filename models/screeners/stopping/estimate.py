@@ -29,10 +29,10 @@ class Tuning:
     """The defaults are those that `benchmarks.stopping` fits on all its reviews."""
 
     scale: float = 0.26
-    exponent: float = 0.96
-    steadiness: float = 2.2
+    exponent: float = 0.94
+    steadiness: float = 2.0
     """The shape of the estimate's own error from review to review. Higher is narrower."""
-    margin: float = 3.25
+    margin: float = 3.3
     """The rule stops once recall would hold with this many times the expected includes."""
 
     def expected(self, recent_includes: Scores, odds: Scores) -> Scores:
