@@ -126,8 +126,8 @@ def test_what_is_no_adapter_or_no_bert_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("configuration", CONFIGURATIONS)
-def test_three_small_adapters_ship_for_the_default_backbone(configuration):
+def test_pico_and_screening_are_fused_by_default_and_fit_the_default_backbone(configuration):
     shipped = load_adapters(None, configuration)
-    assert [adapter.knowledge for adapter in shipped] == ["pico", "pubmedqa", "screening"]
+    assert [adapter.knowledge for adapter in shipped] == ["pico", "screening"]
     assert {adapter.backbone for adapter in shipped} == {DEFAULT_BACKBONE}
     assert sum(path.stat().st_size for path in SHIPPED_ADAPTERS.iterdir()) < 3_000_000

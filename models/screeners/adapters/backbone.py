@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from screeners.encoders.checkpoint import NAMED_ENCODERS, find_checkpoint
+from screeners.encoders.content_words import CONTENT_TOKENS, condensed
 from screeners.encoders.torch_runner import (
     best_device,
     mean_states,
@@ -21,9 +22,9 @@ from screeners.errors import ScreeningError
 from screeners.interface import Document
 
 ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
-RECORD_TOKENS = 256
-# Far more than RECORD_TOKENS can hold, so a huge record is not tokenised only to be cut.
-RECORD_CHARACTERS = 20 * RECORD_TOKENS
+RUNNING_TEXT_TOKENS = 256
+# Far more than those tokens can hold, so a huge record is not tokenised only to be cut.
+RECORD_CHARACTERS = 20 * RUNNING_TEXT_TOKENS
 ADAPTER_CONFIGS = {
     "houlsby": adapters.DoubleSeqBnConfig,
     "pfeiffer": adapters.SeqBnConfig,
@@ -78,9 +79,12 @@ class Backbone:
             name: weight for name, weight in self.model.named_parameters() if weight.requires_grad
         }
 
-    def tokenize(self, documents: Sequence[Document]) -> list[Tensor]:
+    def tokenize(self, documents: Sequence[Document], content_words: bool) -> list[Tensor]:
+        """The title, then the abstract's content words or its running text."""
+        if content_words:
+            documents = [condensed(document) for document in documents]
         texts = [f"{d.title} {d.abstract}"[:RECORD_CHARACTERS] for d in documents]
-        limit = min(RECORD_TOKENS, self.max_tokens)
+        limit = min(CONTENT_TOKENS if content_words else RUNNING_TEXT_TOKENS, self.max_tokens)
         encoded = self.tokenizer(texts, truncation=True, max_length=limit)
         return [torch.tensor(ids) for ids in encoded["input_ids"]]
 

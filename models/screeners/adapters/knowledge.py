@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from screeners.adapters.backbone import Backbone
-from screeners.adapters.settings import KNOWLEDGE, SHIPPED_ADAPTERS
+from screeners.adapters.settings import FUSED_BY_DEFAULT, KNOWLEDGE, SHIPPED_ADAPTERS
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,8 @@ class KnowledgeAdapter:
     shape: str
     weights: dict[str, Tensor] = field(repr=False)
     """The adapter's, and under `head.` those of the task's head."""
+    content_words: bool = False
+    """It was trained on abstracts without their stop words, not on running text."""
 
     @classmethod
     def trained_in(
@@ -88,10 +91,13 @@ def adapter_path(folder: Path, knowledge: str, configuration: str) -> Path:
     return folder / f"{knowledge}-{configuration}.safetensors"
 
 
-def load_adapters(folder: str | None, configuration: str) -> list[KnowledgeAdapter]:
-    """Every adapter of one configuration in the folder, or among the shipped ones."""
+def load_adapters(
+    folder: str | None, configuration: str, kinds: Sequence[str] | None = None
+) -> list[KnowledgeAdapter]:
+    """Of one configuration. Without `kinds`: all in the folder, or the default shipped ones."""
+    kinds = kinds or (KNOWLEDGE if folder else FUSED_BY_DEFAULT)
     source = Path(folder) if folder else SHIPPED_ADAPTERS
-    paths = [adapter_path(source, knowledge, configuration) for knowledge in KNOWLEDGE]
+    paths = [adapter_path(source, knowledge, configuration) for knowledge in kinds]
     found = [KnowledgeAdapter.load(path) for path in paths if path.is_file()]
     if not found:
         raise ScreeningError(

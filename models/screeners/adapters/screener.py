@@ -16,7 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from screeners.adapters.backbone import Backbone
 from screeners.adapters.fusion import BottleneckFusion, fuse, value_penalty
 from screeners.adapters.knowledge import load_adapters
-from screeners.adapters.settings import FineTuneSettings
+from screeners.adapters.settings import KNOWLEDGE, FineTuneSettings
 from screeners.adapters.training import (
     Batch,
     batches_by_length,
@@ -32,12 +32,15 @@ BATCH_SIZE = 16
 HEAD_INVERSE_PENALTY = 0.5
 RECORDS_AT_ONCE = 128
 WEIGHTS_FILE = "screener.safetensors"
+# The first files name neither. They fused every adapter at hand, and read running text.
+_UNLESS_STATED = {"kinds": json.dumps(KNOWLEDGE), "content_words": "false"}
 
 
 class AdapterScreener:
     """`freeze` runs the layers that never change; `fit` and `score` start from its output."""
 
-    def __init__(self, settings: FineTuneSettings) -> None:
+    def __init__(self, settings: FineTuneSettings, kinds: Sequence[str] | None = None) -> None:
+        """`kinds` of knowledge to fuse are given when a saved screener is made again."""
         configuration = settings.configuration or "pfeiffer"
         torch.manual_seed(settings.seed)
         self.settings = settings
@@ -45,9 +48,13 @@ class AdapterScreener:
         self.first_layer = max(len(backbone.layers) - settings.layers, 0)
         self.knowledge: tuple[str, ...] = ()
         self.knowledge_digest = ""
+        self.content_words = True
         self._fusions: list[BottleneckFusion] = []
         if settings.method == "fusion":
-            adapters = load_adapters(settings.adapters, configuration)
+            adapters = load_adapters(settings.adapters, configuration, kinds)
+            if settings.adapters:
+                # A user's adapters go on reading what they were trained on.
+                self.content_words = any(adapter.content_words for adapter in adapters)
             self.knowledge = tuple(adapter.knowledge for adapter in adapters)
             self.knowledge_digest = "".join(adapter.digest for adapter in adapters)
             self._fusions = fuse(backbone, adapters, self.first_layer)
@@ -72,14 +79,21 @@ class AdapterScreener:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         weights = {name: weight.detach().cpu() for name, weight in self.weights().items()}
-        about = {"settings": json.dumps(asdict(self.settings)), "knowledge": self.knowledge_digest}
+        about = {
+            "settings": json.dumps(asdict(self.settings)),
+            "knowledge": self.knowledge_digest,
+            "kinds": json.dumps(self.knowledge),
+            "content_words": json.dumps(self.content_words),
+        }
         (folder / WEIGHTS_FILE).write_bytes(save(weights, metadata=about))
 
     @classmethod
     def load(cls, folder: Path) -> "AdapterScreener":
         with safe_open(folder / WEIGHTS_FILE, framework="pt") as stored:
-            about = stored.metadata()
-            screener = cls(FineTuneSettings(**json.loads(about["settings"])))
+            about = _UNLESS_STATED | stored.metadata()
+            settings = FineTuneSettings(**json.loads(about["settings"]))
+            screener = cls(settings, json.loads(about["kinds"]))
+            screener.content_words = json.loads(about["content_words"])
             if screener.knowledge_digest != about["knowledge"]:
                 raise ScreeningError(f"{folder} was trained with other knowledge adapters.")
             for name, weight in screener.weights().items():
@@ -91,7 +105,7 @@ class AdapterScreener:
         self, documents: Sequence[Document], progress: Progress | None = None
     ) -> list[Tensor]:
         """Each document as it enters the first layer that learns."""
-        rows = self.backbone.tokenize(documents)
+        rows = self.backbone.tokenize(documents, self.content_words)
         if not self.first_layer:
             return rows
         batches = batches_by_length(rows, self.backbone)

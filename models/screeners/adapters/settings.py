@@ -11,6 +11,8 @@ from screeners.errors import ScreeningError
 DEFAULT_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 CONFIGURATIONS = ("houlsby", "pfeiffer", "compacter")
 KNOWLEDGE = ("pico", "pubmedqa", "bioasq", "screening")
+FUSED_BY_DEFAULT = ("pico", "screening")
+"""Of the shipped adapters. PubMedQA's do not beat always answering yes, and add nothing."""
 METHODS = ("fusion", "adapter", "full")
 SHIPPED_ADAPTERS = Path(__file__).parent / "weights"
 PFEIFFER_FROM_EXCLUDES_PER_INCLUDE = 3

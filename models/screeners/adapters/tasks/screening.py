@@ -6,6 +6,7 @@ learnt as such, so there is no head.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -31,7 +32,12 @@ class Episodes:
     """Tokenised records of several reviews, and batches that each stay within one review."""
 
     def __init__(
-        self, backbone: Backbone, reviews: Sequence[Review], epochs: int, seed: int
+        self,
+        backbone: Backbone,
+        reviews: Sequence[Review],
+        epochs: int,
+        seed: int,
+        content_words: bool,
     ) -> None:
         random = np.random.default_rng(seed)
         self.rows: list[Tensor] = []
@@ -45,7 +51,8 @@ class Episodes:
             ]
             includes = len(self.rows) + np.arange(len(drawn[0]))
             excludes = includes[-1] + 1 + np.arange(len(drawn[1]))
-            self.rows += backbone.tokenize([review.documents[p] for p in np.concatenate(drawn)])
+            documents = [review.documents[p] for p in np.concatenate(drawn)]
+            self.rows += backbone.tokenize(documents, content_words)
             labels += [True] * len(includes) + [False] * len(excludes)
             self.batches += [
                 random.permutation(includes)[:INCLUDES_A_STEP].tolist()
@@ -71,7 +78,7 @@ def train_screening(
     reviews: Sequence[Review], recipe: Recipe, progress: Progress | None = None
 ) -> KnowledgeAdapter:
     backbone = recipe.start("screening")
-    episodes = Episodes(backbone, reviews, recipe.epochs or EPOCHS, recipe.seed)
+    episodes = Episodes(backbone, reviews, recipe.epochs or EPOCHS, recipe.seed, content_words=True)
 
     def loss_of(batch: Batch) -> Tensor:
         vectors = backbone.pooled([episodes.rows[position] for position in batch])
@@ -79,13 +86,16 @@ def train_screening(
         return torch.nn.functional.softplus(-SHARPNESS * margins).mean()
 
     optimise(backbone, [], episodes.batches, loss_of, recipe.rate(LEARNING_RATE), progress)
-    return KnowledgeAdapter.trained_in(backbone, "screening", recipe.configuration, {})
+    adapter = KnowledgeAdapter.trained_in(backbone, "screening", recipe.configuration, {})
+    return replace(adapter, content_words=True)
 
 
 def score_screening(adapter: KnowledgeAdapter, reviews: Sequence[Review]) -> dict[str, float]:
     """The share of pairs in the wrong order, with the adapter and with the bare backbone."""
     backbone = Backbone(adapter.backbone)
-    episodes = Episodes(backbone, reviews, STEPS_OF_RECORDS_KEPT, seed=0)
+    episodes = Episodes(
+        backbone, reviews, STEPS_OF_RECORDS_KEPT, seed=0, content_words=adapter.content_words
+    )
 
     def ranking_loss() -> float:
         backbone.model.eval()
