@@ -59,8 +59,9 @@ def finetune_command(
     from tqdm import tqdm
 
     from litscreen.engine import open_engine
-    from litscreen.finetune.starting import start_fine_tune
+    from litscreen.finetune.starting import describe_request, start_fine_tune
     from litscreen.projects.state import find_project
+    from litscreen.rounds.versions import describe_use, list_versions
     from litscreen.store.ledger import cancel_job
     from litscreen.worker.following import follow
 
@@ -73,9 +74,9 @@ def finetune_command(
     settings = {name: value for name, value in options.items() if value is not None}
     if "backbone" in settings and Path(settings["backbone"]).is_dir():
         settings["backbone"] = str(Path(settings["backbone"]).resolve())
-    job_id = start_fine_tune(engine, project, settings, keep)
+    job = start_fine_tune(engine, project, settings, keep)
     if background:
-        click.echo(f"Started. `litscreen versions {project_id}` shows how far it is.")
+        click.echo(f"{describe_request(job)} `litscreen versions {project_id}` shows progress.")
         return
     with tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar:30}| {elapsed} {desc}") as bar:
 
@@ -84,8 +85,10 @@ def finetune_command(
                 bar.n = share
                 bar.set_description_str(stage)
 
-        message = follow(engine, job_id, show)
+        message = follow(engine, job.id, show)
     click.echo(message)
+    project = find_project(engine, project_id)
+    click.echo(describe_use(project, list_versions(engine.store, project.key)))
 
 
 @click.command("versions")

@@ -10,10 +10,10 @@ from litscreen.engine import Engine
 from litscreen.rounds.rank import NO_QUESTION, digest
 from litscreen.rounds.state import learning_labels
 from litscreen.rounds.version_scores import pack_scores
-from litscreen.rounds.versions import describe_use, list_versions, version_name
+from litscreen.rounds.versions import list_versions, version_name
 from litscreen.store.database import Store, StoreError
 from litscreen.store.lease import RunningJob
-from litscreen.store.ledger import request_job
+from litscreen.store.ledger import JobRefused, request_job
 from litscreen.store.log import load_history
 from litscreen.store.projects import get_project
 from litscreen.store.tables import ModelVersion, Project
@@ -40,9 +40,14 @@ def decisions_in_order(store: Store, project: Project) -> dict[int, bool]:
     return {task_id: labels[task_id] for task_id in sorted(labels, key=reached_at)}
 
 
+def sees_the_pool(engine: Engine, project: Project) -> bool:
+    """With only the backend's URL, litscreen meets a record when a reviewer does."""
+    return engine.has_token or project.connected
+
+
 def obstacle(engine: Engine, project: Project, decisions: dict[int, bool]) -> str | None:
     """Why this project cannot be fine-tuned yet, or None."""
-    if not (engine.has_token or project.connected):
+    if not sees_the_pool(engine, project):
         return NEEDS_THE_POOL
     return shortfall(list(decisions.values()))
 
@@ -54,7 +59,7 @@ def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
     project, pool = get_project(store, key), load_pool(store, key)
     by_task = decisions_in_order(store, project)
     if reason := obstacle(engine, project, by_task):
-        return reason
+        raise JobRefused(reason)
     position = {task_id: index for index, task_id in enumerate(pool.task_ids)}
     decisions = {position[task]: label for task, label in by_task.items() if task in position}
     chosen = {**project.settings.fine_tune_options, **job.options.get("settings", {})}
@@ -67,11 +72,11 @@ def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
     screener = AdapterScreener(settings)
     inputs = digest(
         *(by_task, project.pool_revision, project.question, project.settings.model),
-        *(settings, screener.knowledge_digest),
+        *(settings, screener.knowledge_digest, screener.content_words),
     )
     versions = list_versions(store, key)
     if same := [version for version in versions if version.settings["inputs"] == inputs]:
-        return f"Nothing has changed since {same[0].name} was trained."
+        raise JobRefused(f"Nothing has changed since {same[0].name} was trained.")
     ranker = _active_learner(engine, project, pool, job)
     result = fine_tune(screener, ranker, pool.documents, decisions, job.progress)
 
@@ -82,6 +87,7 @@ def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
     record: dict[str, Any] = {
         **asdict(settings),
         "knowledge": screener.knowledge,
+        "content_words": screener.content_words,
         "trained_parameters": screener.trained_parameters,
         "device": screener.backbone.device.type,
         "seconds": round(time.perf_counter() - started, 1),
@@ -107,8 +113,7 @@ def run_fine_tune(engine: Engine, key: str, job: RunningJob) -> str:
         shutil.rmtree(engine.config.data_dir / folder, ignore_errors=True)
         raise
     request_job(store, key, "round")
-    use = describe_use(get_project(store, key), list_versions(store, key))
-    return f"{version_name(number)} is ready. {result.validation.describe()} {use}"
+    return f"{version_name(number)} is ready. {result.validation.describe()}"
 
 
 def _active_learner(engine: Engine, project: Project, pool: Pool, job: RunningJob) -> Ranker:

@@ -26,7 +26,7 @@ JOB_NAMES = {
     "pico": "Finding PICO highlights",
 }
 REFUSAL_SHOWN_FOR = timedelta(days=2)
-_MOST_TELLING_FIRST = ("running", "waiting", "failed", "cancelled", "finished")
+_MOST_TELLING_FIRST = ("running", "waiting", "failed", "refused", "cancelled", "finished")
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ def _warnings(project: Project, state: ReviewState) -> Iterator[str]:
 
 def job_lines(engine: Engine, project: Project) -> tuple[JobLine, ...]:
     jobs = [job for job in list_jobs(engine.store, project.key) if job.requested or job.runs]
+    jobs = [job for job in jobs if job.kind != "pico" or project.settings.pico_highlights]
     jobs.sort(key=lambda job: list(JOB_NAMES).index(job.kind))
     return tuple(_line(list(parts)) for _, parts in groupby(jobs, key=lambda job: job.kind))
 

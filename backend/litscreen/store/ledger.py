@@ -14,8 +14,9 @@ from sqlalchemy import ColumnElement, and_, case, or_, select, update
 from litscreen.config import QUEUE_NAMES
 from litscreen.store.database import Store, insert_missing
 from litscreen.store.tables import Job, now
+from screeners.errors import ScreeningError
 
-Outcome = Literal["finished", "failed", "cancelled"]
+Outcome = Literal["finished", "refused", "failed", "cancelled"]
 _ROUNDS, _ENCODING, _TRAINING = QUEUE_NAMES
 QUEUES = {
     "round": _ROUNDS,
@@ -26,6 +27,10 @@ QUEUES = {
 }
 """Kind of job -> its queue. A round never waits behind slower work."""
 LEASE = timedelta(seconds=20)
+
+
+class JobRefused(ScreeningError):
+    """The job did no work, and nothing is broken. The message says what it lacks."""
 
 
 def job_id(store: Store, key: str, kind: str, part: int = 0) -> int:
@@ -48,6 +53,8 @@ def request_job(
         job = session.get_one(Job, wanted)
         if job.requested == job.answered + 1:
             job.requested_at = now()
+        if _forgets(job) and not job.owner:
+            job.message = ""
         if options:
             job.options = {**job.pending_options, **options}
             job.options_request = job.requested
@@ -63,6 +70,7 @@ def cancel_job(store: Store, key: str, kind: str) -> bool:
         "owner": case((_is_free(), None), else_=Job.owner),
         "outcome": "cancelled",
         "message": "",
+        "finished_at": now(),
         "attempts": 0,
     }
     with store.transaction() as session:
@@ -114,6 +122,7 @@ def release(store: Store, job: Job, **columns: Any) -> None:
 
 def finish(store: Store, job: Job, outcome: Outcome, message: str, seconds: float) -> None:
     """Answer the requests that `job` knew of when it was claimed."""
+    is_asked_again = Job.requested > job.requested
     release(
         store,
         job,
@@ -121,12 +130,17 @@ def finish(store: Store, job: Job, outcome: Outcome, message: str, seconds: floa
         requested_at=now(),
         attempts=0,
         outcome=outcome,
-        message=message,
+        message=case((is_asked_again, ""), else_=message) if _forgets(job) else message,
         finished_at=now(),
         runs=Job.runs + 1,
         failures=Job.failures + int(outcome == "failed"),
         seconds=Job.seconds + seconds,
     )
+
+
+def _forgets(job: Job) -> bool:
+    """Training's message is about one run. A round's failure stays in view until one works."""
+    return QUEUES.get(job.kind) == _TRAINING
 
 
 def _is_free() -> ColumnElement[bool]:

@@ -214,7 +214,7 @@ class Job(Base):
     total: Mapped[int] = mapped_column(default=0)
     message: Mapped[str] = mapped_column(default="")
     outcome: Mapped[str | None]
-    """Of the latest run: finished, failed or cancelled."""
+    """Of the latest run: finished, refused, failed or cancelled."""
     finished_at: Mapped[datetime | None]
     runs: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
@@ -226,7 +226,7 @@ class Job(Base):
 
     @property
     def state(self) -> str:
-        """One of running, waiting, finished, failed and cancelled."""
+        """One of running, waiting, finished, refused, failed and cancelled."""
         if self.owner:
             return "running"
         return "waiting" if self.requested > self.answered else self.outcome or "finished"

@@ -36,7 +36,8 @@ def follow(engine: Engine, job_id: int, report: Callable[[float, str], None]) ->
     finally:
         if runner.is_alive():
             runner.join()
-    if job.state != "finished":
+    if job.state in ("failed", "cancelled"):
         raise ScreeningError(job.message or "The fine-tune was cancelled.")
-    report(1.0, "Done")
+    if job.state == "finished":
+        report(1.0, "Done")
     return job.message

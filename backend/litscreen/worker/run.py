@@ -51,6 +51,8 @@ def _attempt(engine: Engine, row: Job) -> tuple[ledger.Outcome, str]:
             message = FUNCTIONS[row.kind](engine, row.project_key, job)
     except JobCancelled:
         return "cancelled", ""
+    except ledger.JobRefused as refusal:
+        return "refused", str(refusal)
     except (ScreeningError, OSError) as error:
         return "failed", str(error)
     except Exception as error:

@@ -9,6 +9,7 @@ from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from litscreen.engine import Engine
+from litscreen.finetune.starting import describe_request, start_fine_tune
 from litscreen.projects import actions
 from litscreen.projects.connect import set_project
 from litscreen.projects.state import fresh_state
@@ -24,7 +25,6 @@ from litscreen.store.tables import Project
 from litscreen.web.access import admin_only, current_engine
 from litscreen.web.status.pages import stored_project, wants_page
 from litscreen.web.status.summaries import forget_summary
-from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("commands", __name__, url_prefix="/admin/<int:project_id>")
@@ -36,12 +36,7 @@ def _round(engine: Engine, project: Project) -> str:
 
 
 def _fine_tune(engine: Engine, project: Project) -> str:
-    if not training_extra_installed():
-        raise ScreeningError(
-            "Fine-tuning needs litscreen's training extra, which is not installed."
-        )
-    request_job(engine.store, project.key, "round", {"train": True})
-    return "Fine-tuning has been started. Its result is used only if it ranks better."
+    return describe_request(start_fine_tune(engine, project, {}))
 
 
 def _cancel(engine: Engine, project: Project) -> str:

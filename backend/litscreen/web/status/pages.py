@@ -21,7 +21,6 @@ from litscreen.store.tasks import count_tasks
 from litscreen.web import access
 from litscreen.web.access import admin_only, current_engine
 from litscreen.web.status.summaries import recent_summary
-from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("pages", __name__)
@@ -82,7 +81,6 @@ def admin_status(project_id: int) -> str:
         check_size=check_size,
         no_check=no_check,
         additions=len(unread_additions(state)),
-        can_train=training_extra_installed(),
         reviewers_url=engine.credentials.status_url(project_id),
     )
 
