@@ -1,6 +1,7 @@
 """The job and what rounds serve from it, on a real store and with no Label Studio."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,6 +9,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
+import requests
 from click.testing import CliRunner
 from sqlalchemy import select
 
@@ -17,15 +19,16 @@ from litscreen.engine import open_engine
 from litscreen.finetune import highlights, starting
 from litscreen.finetune.job import decisions_in_order
 from litscreen.labelstudio.question import render_config
+from litscreen.projects.overview import job_lines
 from litscreen.records.record import Choice, Record
 from litscreen.review.log import Vote
 from litscreen.rounds import versions
 from litscreen.rounds.round import run_round_now
 from litscreen.rounds.version_scores import load_scores
 from litscreen.store import projects
-from litscreen.store.lease import RunningJob
-from litscreen.store.ledger import cancel_job, due_jobs, get_job, request_job
-from litscreen.store.log import amend, append
+from litscreen.store.lease import RunningJob, try_claim
+from litscreen.store.ledger import cancel_job, due_jobs, finish, get_job, request_job
+from litscreen.store.log import amend, append, set_connected
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import ModelVersion, PicoSpans
 from litscreen.store.tasks import delete_tasks, save_records
@@ -36,6 +39,7 @@ from screeners.adapters.screener import AdapterScreener
 from screeners.errors import ScreeningError
 from screeners.interface import Question
 from tests.finetune import tiny
+from tests.support.backend import Backend
 
 KEY = "1.1800000000"
 TASKS = range(1, 151)
@@ -107,7 +111,9 @@ def test_decisions_are_in_the_order_made(team):
 
 def test_too_few_includes_make_no_version_and_say_how_many_more(team):
     team.decide(range(1, 22))
-    assert team.run().message == "Fine-tuning needs 3 more includes."
+    job = team.run()
+    assert (job.state, job.message) == ("refused", "Fine-tuning needs 3 more includes.")
+    assert "was refused: Fine-tuning needs 3 more" in cli("versions", 1).output
     refused = cli("finetune", 1)
     assert refused.exit_code == 1
     assert "3 more includes" in refused.output
@@ -124,7 +130,11 @@ def test_a_version_that_did_not_win_changes_nothing_and_is_not_trained_twice(tea
     assert version.method == "Houlsby fusion of pico, pubmedqa, screening"
     assert np.array_equal(team.served().ranking.scores, before.ranking.scores)
     assert "finetuned" not in team.served().model_version
-    assert team.run().message == "Nothing has changed since finetuned-v1 was trained."
+    job = team.run()
+    assert (job.state, job.message) == (
+        "refused",
+        "Nothing has changed since finetuned-v1 was trained.",
+    )
     assert team.run(configuration="compacter").message.startswith("finetuned-v2 is ready.")
 
 
@@ -224,12 +234,45 @@ def test_with_no_backend_running_the_command_trains_by_itself(team, monkeypatch,
 
 def test_a_waiting_fine_tune_is_listed_kept_from_other_settings_and_cancelled(team):
     team.decide(range(1, 46))
-    cli("finetune", 1, "--background")
+    assert "is queued" in cli("finetune", 1, "--background").output
     assert "Waiting for a worker" in cli("versions", 1).output
     with pytest.raises(ScreeningError, match="under way"):
         starting.start_fine_tune(team.engine, team.project, {"epochs": 1})
     assert cli("finetune", 1, "--cancel").output == "Cancelled.\n"
     assert due_jobs(team.store, ["training"]) == []
+
+
+@pytest.mark.parametrize("outcome", ["finished", "refused", "failed"])
+@pytest.mark.parametrize("asked_during_the_run", [False, True])
+def test_a_message_does_not_stay_on_the_next_run(team, outcome, asked_during_the_run):
+    job = try_claim(team.store, request_job(team.store, KEY, "fine-tune"))
+    steps = [
+        lambda: finish(team.store, job, outcome, "About the last run.", 1.0),
+        lambda: request_job(team.store, KEY, "fine-tune"),
+    ]
+    for step in reversed(steps) if asked_during_the_run else steps:
+        step()
+    (line,) = job_lines(team.engine, team.project)
+    assert (line.state, line.message) == ("waiting", "")
+
+
+def test_with_only_the_url_highlights_are_refused_and_name_the_token(team):
+    set_connected(team.store, team.project, False)
+    refused = cli("set", 1, "--pico-highlights")
+    assert (refused.exit_code, team.project.settings.pico_highlights) == (1, False)
+    assert "Give litscreen a token" in refused.output
+
+    amend(team.store, team.project, {"pico_highlights": True})
+    job = team.run("pico")
+    assert (job.state, job.message) == ("refused", highlights.NEEDS_THE_POOL)
+
+
+def test_highlights_that_were_turned_off_halfway_go_on_when_turned_on(team):
+    for is_on in (True, False, True):
+        amend(team.store, team.project, {"pico_highlights": is_on})
+        team.served()
+        assert ("pico" in [line.kind for line in job_lines(team.engine, team.project)]) == is_on
+        assert cancel_job(team.store, KEY, "pico")
 
 
 def test_shipped_adapters_on_another_backbone_fail_with_the_cure(team):
@@ -250,7 +293,7 @@ def test_highlights_start_at_the_top_of_the_queue_and_go_on_in_further_runs(team
     assert {"P", "I", "O"} <= {label for spans in stored.values() for _, _, label in spans}
 
 
-WITHOUT_THE_EXTRA = """
+HIDE_THE_EXTRA = """
 import sys
 from importlib.machinery import PathFinder
 
@@ -261,6 +304,8 @@ class WithoutTheExtra(PathFinder):
             return super().find_spec(name, path, target)
 
 sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutTheExtra
+"""
+WITHOUT_THE_EXTRA = """
 from click.testing import CliRunner
 from litscreen.cli import main
 from litscreen.engine import open_engine
@@ -287,7 +332,32 @@ def test_without_the_extra_a_version_is_still_served_and_training_names_the_extr
     trained, tmp_path
 ):
     file = tiny.SAMPLE.write(tmp_path / "records.jsonl")
-    command = [sys.executable, "-c", WITHOUT_THE_EXTRA, KEY, file]
+    command = [sys.executable, "-c", HIDE_THE_EXTRA + WITHOUT_THE_EXTRA, KEY, file]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert output.count('pip install ".[train]"') == 4
     assert "finetuned-v1" in output
+
+
+def test_the_button_refuses_or_queues_and_needs_no_torch_on_the_web_host(team, redis_url, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(HIDE_THE_EXTRA)
+    web = Backend(tmp_path / "web", data_dir=team.engine.config.data_dir, redis_url=redis_url)
+    paths = [str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])]
+    web.environment["PYTHONPATH"] = os.pathsep.join(paths)
+    headers = {"Authorization": f"Bearer {team.engine.credentials.admin_token}"}
+
+    def press():
+        return requests.post(f"{web.url}/admin/1/fine-tune", headers=headers, timeout=60).json()
+
+    try:
+        web.start()
+        assert "`train` extra" in web.cli("pico", __file__, "-o", "x.jsonl", check=False).stderr
+        page = requests.get(f"{web.url}/admin/1", headers=headers, timeout=60).text
+        assert "/admin/1/fine-tune" in page
+        assert "needs 10 more includes" in press()["error"]
+        team.decide(range(1, 46))
+        assert "is queued" in press()["message"]
+    finally:
+        web.close()
+    (job,) = due_jobs(team.store, ["training"])
+    run_job(team.engine, job.id)
+    assert [version.decisions for version in team.versions] == [45]

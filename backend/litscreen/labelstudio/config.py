@@ -43,12 +43,50 @@ def view_of(root: Element, class_name: str) -> Element | None:
     return next((view for view in root.iter("View") if view.get("className") == class_name), None)
 
 
-def with_pico_labels(label_config: str, abstract_tag: str = "abstract") -> str:
-    root = parse_config(label_config)
-    if "pico" in named_tags(root):
-        return label_config
+def texts_showing(root: Element, field: str) -> list[str]:
+    """Offsets are only right in a Text tag that shows the field and nothing else."""
+    return [tag.get("name", "") for tag in root.iter("Text") if tag.get("value") == f"${field}"]
+
+
+def labels_on(root: Element, field: str, labels: set[str]) -> Element | None:
+    """The tag that can highlight the field with these labels."""
+    texts = texts_showing(root, field)
+    attached = (tag for tag in root.iter("Labels") if tag.get("toName") in texts)
+    return next((tag for tag in attached if labels <= _values(tag)), None)
+
+
+def pico_labels(root: Element, abstract_field: str) -> Element | None:
+    """A PICO tag that fits into this config, or None if no tag shows the abstract."""
+    if not (texts := texts_showing(root, abstract_field)):
+        return None
     tag = parse_config(shipped_config("parts/pico"))
-    tag.set("toName", abstract_tag)
+    while tag.attrib["name"] in named_tags(root):
+        tag.attrib["name"] += "_highlights"
+    tag.set("toName", texts[0])
+    taken = {other.get("hotkey") for other in root.iter()}
+    for label in tag:
+        if label.get("hotkey") in taken:
+            del label.attrib["hotkey"]
+    return tag
+
+
+def with_pico_labels(
+    label_config: str, abstract_field: str = "abstract", is_in_use: bool = False
+) -> str:
+    """Unchanged if the abstract has them or cannot take them.
+
+    litscreen's tag is moved if it is on another text, unless an annotation may be using it.
+    """
+    root = parse_config(label_config)
+    shipped = parse_config(shipped_config("parts/pico"))
+    if labels_on(root, abstract_field, _values(shipped)) is not None:
+        return label_config
+    for parent in () if is_in_use else list(root.iter()):
+        for misplaced in parent.findall("Labels[@name='pico']"):
+            if [label.attrib for label in misplaced] == [label.attrib for label in shipped]:
+                parent.remove(misplaced)
+    if (tag := pico_labels(root, abstract_field)) is None:
+        return label_config
     legend = view_of(root, "legend")
     (root if legend is None else legend).append(tag)
     return serialize(root)
@@ -85,3 +123,7 @@ def without_final_box(label_config: str, decision_tag: str, is_in_use: bool = Fa
                 parent.remove(box)
             return serialize(root)
     return label_config
+
+
+def _values(labels: Element) -> set[str]:
+    return {label.get("value", "") for label in labels}

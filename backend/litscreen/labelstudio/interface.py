@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from litscreen.labelstudio.config import named_tags, parse_config
+from litscreen.labelstudio.config import labels_on, named_tags, parse_config
 from litscreen.labelstudio.meanings import answers_in, plain_meaning
 from litscreen.records.record import Choice
 from screeners.errors import ScreeningError
@@ -74,13 +74,8 @@ def read_interface(
     title_field, abstract_field = _find_text(root, tags.get(decision.get("toName", "")))
 
     def highlighter(labels: set[str]) -> Control | None:
-        """Offsets are only right in a Text tag that shows the abstract and nothing else."""
-        for tag in root.iter("Labels"):
-            text = tags.get(tag.get("toName", ""), Element(""))
-            shows_abstract = text.tag == "Text" and text.get("value") == f"${abstract_field}"
-            if shows_abstract and labels <= {label.get("value") for label in tag}:
-                return _control(tag)
-        return None
+        tag = labels_on(root, abstract_field, labels)
+        return None if tag is None else _control(tag)
 
     suggestion = tags.get("suggestion", Element(""))
     return Interface(

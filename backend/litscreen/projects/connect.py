@@ -8,6 +8,7 @@ import requests
 
 from litscreen.config import variable
 from litscreen.engine import Engine
+from litscreen.finetune import highlights
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.config import parse_config
@@ -18,7 +19,7 @@ from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.intake import take_screening
 from litscreen.rounds.intake.protocol import Request, take_protocol
 from litscreen.rounds.repair import repair
-from litscreen.rounds.round import play_round
+from litscreen.rounds.round import catch_up, play_round
 from litscreen.store.lease import exclusively
 from litscreen.store.ledger import request_job
 from litscreen.store.log import set_connected
@@ -96,6 +97,12 @@ def set_project(engine: Engine, project_id: int, why: str = "", **changes: Any) 
             f"Studio. Use the backend's extra parameters, or run `litscreen connect {project_id}`."
         )
     check_settings(engine, project.settings.changed(**changes))
+    if changes.get("pico_highlights"):
+        # The admin may have pasted the labels a moment ago.
+        catch_up(engine, project.key, full=False)
+        project = get_project(engine.store, project.key)
+        if reason := highlights.obstacle(engine, project):
+            raise ScreeningError(reason)
     take_protocol(engine.store, project, project.label_config, project.extra_params, {}, request)
     request_job(engine.store, project.key, "round")
     return project
@@ -122,6 +129,12 @@ def _check_wordings(label_config: str, changes: Json) -> None:
         raise ScreeningError(f"The labeling interface has no choice {json.dumps(min(unknown))}.")
 
 
+def _check_highlights(label_config: str, stored_params: Any, answers: dict[str, str]) -> None:
+    interface = read_interface(label_config, read_extra_params(stored_params), answers)
+    if reason := highlights.interface_obstacle(label_config, interface, is_managed=True):
+        raise ScreeningError(reason)
+
+
 def _apply(engine: Engine, project_id: int, request: Request) -> Project:
     store, remote = engine.store, engine.label_studio.project(project_id)
     check_backend(engine)
@@ -130,6 +143,8 @@ def _apply(engine: Engine, project_id: int, request: Request) -> Project:
         project, (remote, backend) = get_project(store, key), _look(engine, project_id)
         check_settings(engine, project.settings.changed(**request.settings))
         seen = remote["label_config"], backend["extra_params"] if backend else project.extra_params
+        if request.settings.get("pico_highlights"):
+            _check_highlights(*seen, project.settings.choices | request.settings.get("choices", {}))
         if project.connected:
             take_protocol(store, project, *seen, remote)
         take_protocol(store, project, *seen, remote, request)

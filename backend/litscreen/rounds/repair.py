@@ -65,17 +65,17 @@ def _repair_config(engine: Engine, project: Project) -> None:
     except LabelStudioError as error:
         if error.status != 400:
             raise
-        saved = client.patch(path, {"label_config": _wanted_config(project, box_is_in_use=True)})
+        saved = client.patch(path, {"label_config": _wanted_config(project, tags_are_in_use=True)})
     update_project(engine.store, project, label_config=saved["label_config"])
 
 
-def _wanted_config(project: Project, box_is_in_use: bool = False) -> str:
-    decision = interface_of(project).decision
+def _wanted_config(project: Project, tags_are_in_use: bool = False) -> str:
+    interface = interface_of(project)
     config = without_final_box(
-        with_current_layout(project.label_config), decision.name, box_is_in_use
+        with_current_layout(project.label_config), interface.decision.name, tags_are_in_use
     )
     if project.settings.pico_highlights:
-        config = with_pico_labels(config, decision.to_name)
+        config = with_pico_labels(config, interface.abstract_field, tags_are_in_use)
     return with_question(config, project.question) if project.question else config
 
 

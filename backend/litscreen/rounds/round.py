@@ -6,7 +6,7 @@ from litscreen.engine import Engine
 from litscreen.rounds.intake import take_changes
 from litscreen.rounds.intake.stop import check_stop
 from litscreen.rounds.queue import push
-from litscreen.rounds.rank import rank_project
+from litscreen.rounds.rank import digest, rank_project
 from litscreen.rounds.repair import repair
 from litscreen.rounds.state import learning_labels
 from litscreen.store.lease import RunningJob, exclusively
@@ -75,10 +75,11 @@ def _request_training(engine: Engine, project: Project, decisions: int, asked: b
     if asked or _fine_tune_is_due(engine, project, decisions, jobs.get("fine-tune")):
         request_job(store, project.key, "fine-tune", {"decisions": decisions})
     pico = jobs.get("pico")
-    if settings.pico_highlights and (
-        asked or not pico or pico.options.get("pool") != project.pool_revision
-    ):
-        request_job(store, project.key, "pico", {"pool": project.pool_revision})
+    if settings.pico_highlights or pico:
+        # Whatever can give the job more to do, or can end or cause a refusal.
+        inputs = digest(project.pool_revision, project.label_config, project.connected, settings)
+        if asked or not pico or pico.options.get("inputs") != inputs:
+            request_job(store, project.key, "pico", {"inputs": inputs})
 
 
 def _fine_tune_is_due(engine: Engine, project: Project, decisions: int, job: Job | None) -> bool:
