@@ -1,10 +1,16 @@
+import json
+from dataclasses import asdict, replace
+
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
+from scipy.special import expit
 
 from screeners.adapters import finetuning
-from screeners.adapters.finetuning import calibrate, fine_tune
-from screeners.adapters.screener import AdapterScreener
+from screeners.adapters.finetuning import fine_tune
+from screeners.adapters.head import fit_head
+from screeners.adapters.screener import WEIGHTS_FILE, AdapterScreener
 from screeners.adapters.settings import METHODS, FineTuneSettings
 from screeners.errors import ScreeningError
 from screeners.interface import Document, Ranking
@@ -18,6 +24,8 @@ DOCUMENTS = [
     for label, document in zip(LABELS, tiny.DOCUMENTS, strict=True)
 ]
 DECISIONS = dict(enumerate(LABELS[:120].tolist()))
+FIRST_KNOWLEDGE_DIGEST = "52fb952e5a7074a11371eff1bba7a296e89b"
+"""Saved versions hold it, so the shipped Pfeiffer adapters may not change."""
 
 
 class FixedRanker:
@@ -26,7 +34,7 @@ class FixedRanker:
 
     def rank(self, labels):
         self.taught.append(dict(labels))
-        return Ranking(self.scores, self.scores)
+        return Ranking(self.scores, expit(self.scores))
 
 
 def guessing():
@@ -66,9 +74,9 @@ def test_neither_side_of_the_comparison_has_seen_the_latest_decisions(screener):
     ranker = guessing()
     validation = fine_tune(screener, ranker, DOCUMENTS, decisions).validation
 
-    assert ranker.taught == [{p: decisions[p] for p in range(84)}]
+    assert ranker.taught == [{p: decisions[p] for p in range(84)}, decisions]
     assert (validation.includes, validation.excludes) == (24, 12)
-    assert validation.alone_loss > 0.9
+    assert validation.blended_loss > 0.9
     assert validation.weight == 0
 
 
@@ -107,12 +115,61 @@ def test_a_run_that_tells_nothing_apart_is_refused(screener):
         fine_tune(screener, guessing(), [Document("", "")] * len(LABELS), DECISIONS)
 
 
-def test_calibration_recovers_the_true_line_and_never_turns_the_order_round():
+def test_it_learns_only_what_the_learner_gets_wrong(screener):
+    """Two words mark includes, and the learner knows one of them."""
+    words = np.where(LABELS, np.resize(["exercise", "placebo"], len(LABELS)), "sleep")
+    documents = [Document(f"{w} {w}", d.abstract) for w, d in zip(words, DOCUMENTS, strict=True)]
+    learner = FixedRanker(np.where(words == "exercise", 8.0, -1.0))
+    corrections = fine_tune(screener, learner, documents, DECISIONS).scores.corrections
+
+    known, missed, excluded = (
+        corrections[120:][words[120:] == word].mean() for word in ("exercise", "placebo", "sleep")
+    )
+    assert missed - known > (missed - excluded) / 4 > 0
+
+
+def test_the_head_recovers_what_the_offsets_lack_whatever_the_scale_of_a_unit():
     random = np.random.default_rng(0)
-    scores = random.normal(size=5000)
-    labels = random.random(5000) < 1 / (1 + np.exp(-(2 * scores - 3)))
-    assert calibrate(scores, labels, prior=0.0) == pytest.approx((2, -3), abs=0.25)
-    assert calibrate(-scores, labels, prior=0.0)[0] > 0
+    units = random.normal(size=(8000, 4))
+    offsets = 2 * units[:, 0]
+    labels = random.random(8000) < expit(offsets + units[:, 1] - units[:, 2] - 1)
+    blocks = [units[:, :2], 100 * units[:, 2:] + 7]
+    (first, second), bias = fit_head(blocks, [0.5, 0.5], labels, offsets)
+    assert [*first, *(100 * second), bias + 7 * second.sum()] == pytest.approx(
+        [0, 1, -1, 0, -1], abs=0.12
+    )
+
+
+def test_new_screeners_read_content_words_unless_their_adapters_read_running_text(
+    tmp_path, tiny_settings
+):
+    def reads_stop_words(**settings):
+        screener = AdapterScreener(FineTuneSettings(**tiny_settings | settings))
+        with_them, without = screener.freeze(
+            [Document("", "sleep in the adults"), Document("", "sleep adults")]
+        )
+        return len(with_them) > len(without)
+
+    adapter = tiny.random_adapter(tiny_settings["backbone"], "screening", "pfeiffer")
+    replace(adapter, content_words=True).save(tmp_path)
+    assert reads_stop_words()
+    assert not reads_stop_words(adapters=str(tmp_path))
+    assert not reads_stop_words(method="adapter")
+
+
+def test_a_file_that_names_no_layout_opens_with_running_text_and_all_shipped_adapters(tmp_path):
+    settings = FineTuneSettings(configuration="pfeiffer")
+    first = AdapterScreener(settings, ["pico", "pubmedqa", "screening"])
+    first.content_words = False
+    weights = {name: w.detach() for name, w in first.weights().items() if name != "frozen_head"}
+    about = {"settings": json.dumps(asdict(settings)), "knowledge": FIRST_KNOWLEDGE_DIGEST}
+    save_file(weights, tmp_path / WEIGHTS_FILE, metadata=about)
+
+    opened = AdapterScreener.load(tmp_path)
+    some = tiny.DOCUMENTS[:3]
+    assert opened.score_documents(some) == pytest.approx(first.score_documents(some))
+    opened.save(tmp_path)
+    assert not AdapterScreener.load(tmp_path).content_words
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

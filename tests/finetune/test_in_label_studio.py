@@ -5,12 +5,15 @@ import math
 import pytest
 
 from litscreen.demo.sample import SampleReview, sample_review
+from litscreen.rounds.order import SHORTEST_HEAD
+from litscreen.rounds.round import run_round_now
 from litscreen.rounds.version_scores import load_scores
 from litscreen.rounds.versions import list_versions
 from litscreen.store.ledger import list_jobs
 from litscreen.store.projects import project_by_id
 from litscreen.store.rankings import load_ranking
 from screeners.adapters.blending import NOT_DECIDED
+from tests.finetune import unique_words
 from tests.support.browser import log_in
 from tests.support.waiting import wait_until
 
@@ -118,3 +121,35 @@ def test_a_fine_tune_delays_no_round_survives_a_killed_worker_and_can_be_cancell
     review.wait_for("fine-tune")
     (version,) = list_versions(review.store, review.key)
     assert (version.number, version.settings["epochs"]) == (1, 40)
+
+
+@pytest.mark.slow
+def test_a_promoted_version_reorders_the_queue_until_it_is_rolled_back(
+    backend, label_studio, tmp_path
+):
+    user, review, decided = label_studio.admin, unique_words.REVIEW, unique_words.DECIDED
+    project = backend.create("--model", "words", file=review.write(tmp_path / "review.jsonl"))
+    by_title = {task["data"]["title"]: task["id"] for task in user.tasks(project)}
+    labels = {by_title[record.title]: review.labels[record.id] for record in review.records}
+    for task in list(labels)[:decided]:
+        user.decide(task, "Include" if labels[task] else "Exclude")
+    unread = set(list(labels)[decided:])
+
+    def head():
+        return [task for task in user.queue(project) if task in unread][:SHORTEST_HEAD]
+
+    def model_version():
+        return user.get("/api/ml/", project=project)[0]["model_version"]
+
+    key = project_by_id(backend.engine.store, project).key
+    run_round_now(backend.engine, key, full=True)
+    by_the_learner = head()
+    assert not all(map(labels.get, by_the_learner))
+
+    assert "Better when blended" in backend.cli("finetune", project).stdout
+    wait_until(lambda: "finetuned-v1-blend" in model_version(), "the blend to be named")
+    wait_until(lambda: all(map(labels.get, head())), "the queue to follow the blend")
+
+    backend.cli("versions", project, "--roll-back")
+    wait_until(lambda: "finetuned" not in model_version(), "the active learner to be named")
+    wait_until(lambda: head() == by_the_learner, "the queue to follow the learner")

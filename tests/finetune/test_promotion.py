@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -58,28 +60,27 @@ def test_a_version_that_is_no_better_is_seldom_promoted():
     promoted = 0
     for _ in range(400):
         learner = scores(labels, 1.0, random)
-        promoted += validate(labels, learner, learner + random.normal(size=75)).weight > 0
+        promoted += validate(labels, learner, random.normal(size=75)).weight > 0
     assert promoted / 400 < 0.05
 
 
-def test_a_far_better_version_is_served_alone_and_a_complement_is_blended():
+def test_a_correction_that_knows_more_is_promoted_and_an_empty_one_is_not():
     random, labels = np.random.default_rng(0), decisions(150, 400)
     learner = scores(labels, 1.0, random)
-    assert validate(labels, scores(labels, 0.0, random), scores(labels, 3.0, random)).weight == 1
     assert validate(labels, learner, scores(labels, 1.0, random)).weight == promotion.BLEND_WEIGHT
-    assert validate(labels, learner, learner).weight == 0
+    assert validate(labels, learner, np.zeros(550)).weight == 0
 
 
 def test_even_a_perfect_version_needs_enough_includes():
     labels = decisions(promotion.FEWEST_TO_PROMOTE - 1, 200)
-    result = validate(labels, scores(labels, 0.0, np.random.default_rng(0)), labels * 1.0)
-    assert (result.alone_loss, result.weight) == (0, 0)
+    result = validate(labels, scores(labels, 0.0, np.random.default_rng(0)), labels * 99.0)
+    assert (result.blended_loss, result.weight) == (0, 0)
     assert "Too few to judge by" in result.describe()
 
 
 def test_a_collapsed_version_is_not_promoted_over_a_learner_that_is_worse_than_chance():
     labels = decisions(30, 30)
-    assert validate(labels, -1.0 * labels, np.zeros(60)).weight == 0
+    assert validate(labels, -1.0 * labels, 2.0 * labels).weight == 0
 
 
 def pool(seed, size=200):
@@ -113,6 +114,15 @@ def test_a_blend_fades_as_decisions_are_added_or_changed():
     assert 0.5 < likeness_to_version(taught | dict.fromkeys(range(20, 40), False)) < 0.85
     overturned = {position: not label for position, label in taught.items()}
     assert np.array_equal(blended(learner, version, 1.0, overturned).scores, learner.scores)
+
+
+def test_a_correction_moves_the_learners_newest_scores_by_its_faded_weight():
+    learner, version, taught = pool(0)
+    corrections = np.random.default_rng(1).normal(size=200)
+    twice_as_many = taught | dict.fromkeys(range(20, 40), False)
+    blend = blended(learner, replace(version, corrections=corrections), 0.5, twice_as_many)
+    expected = (learner.scores + corrections / 4)[40:-5]
+    assert np.array_equal(np.argsort(blend.scores[40:-5]), np.argsort(expected))
 
 
 def test_alone_the_learner_speaks_only_for_records_that_the_version_lacks():

@@ -35,10 +35,12 @@ from litscreen.store.tasks import delete_tasks, save_records
 from litscreen.store.vectors import content_hash
 from litscreen.worker import following
 from litscreen.worker.run import run_job
+from screeners.adapters.blending import calibrated_log_odds
 from screeners.adapters.screener import AdapterScreener
 from screeners.errors import ScreeningError
 from screeners.interface import Question
-from tests.finetune import tiny
+from screeners.metrics import auc
+from tests.finetune import tiny, unique_words
 from tests.support.backend import Backend
 
 KEY = "1.1800000000"
@@ -46,14 +48,14 @@ TASKS = range(1, 151)
 
 
 class Team:
-    def __init__(self, settings):
+    def __init__(self, settings, records=tiny.SAMPLE.records):
         self.engine = open_engine()
         self.store, self._votes = self.engine.store, 0
         question = Question(QUESTION)
         project = projects.ensure_project(self.store, KEY, render_config(question), connected=True)
         chosen = {"model": "words", "fine_tune_options": settings}
         amend(self.store, project, chosen, question=question)
-        save_records(self.store, KEY, dict(zip(TASKS, tiny.SAMPLE.records, strict=False)))
+        save_records(self.store, KEY, dict(zip(TASKS, records, strict=False)))
 
     @property
     def project(self):
@@ -63,10 +65,10 @@ class Team:
     def versions(self):
         return versions.list_versions(self.store, KEY)
 
-    def decide(self, tasks):
+    def decide(self, tasks, is_include=lambda task: task % 3 == 0):
         for task in tasks:
             self._votes += 1
-            choice, at = Choice.EXCLUDE if task % 3 else Choice.INCLUDE, datetime.now(UTC)
+            choice, at = Choice.INCLUDE if is_include(task) else Choice.EXCLUDE, datetime.now(UTC)
             vote = Vote(
                 at=at, began=at, task=task, annotation=self._votes, reviewer="a", choice=choice
             )
@@ -139,13 +141,14 @@ def test_a_version_that_did_not_win_changes_nothing_and_is_not_trained_twice(tea
 
 
 def test_a_pinned_version_serves_the_scores_of_its_saved_weights(trained):
+    learner = calibrated_log_odds(trained.served().ranking)
     versions.pin(trained.engine, trained.project, "1")
     served = trained.served()
 
     assert "finetuned-v1" in served.model_version
     screener = AdapterScreener.load(trained.engine.config.data_dir / trained.versions[0].folder)
     scores = screener.score_documents(tiny.DOCUMENTS[: len(TASKS)])
-    assert np.corrcoef(scores, served.ranking.scores)[0, 1] > 0.999
+    assert np.corrcoef(scores, served.ranking.scores - learner)[0, 1] > 0.999
 
 
 def test_added_deleted_and_reworded_tasks_get_the_right_scores(trained):
@@ -185,6 +188,24 @@ def test_promotion_pinning_and_rolling_back_show_in_the_model_version(trained):
     assert np.array_equal(trained.served().best_first, learner.best_first)
     assert "nothing to roll back" in cli("versions", 1, "--roll-back").output
     assert "It has: active-learner, finetuned-v1" in cli("versions", 1, "--pin", 9).output
+
+
+def test_a_version_wins_on_its_merits_is_served_as_a_blend_and_is_rolled_back():
+    team, decided = Team({}, unique_words.RECORDS), unique_words.DECIDED
+    labels = np.array(list(unique_words.REVIEW.labels.values()))
+    team.decide(range(1, decided + 1), lambda task: labels[task - 1])
+    learner = team.served().ranking
+
+    assert team.run().message.endswith("Better when blended.")
+    served = team.served()
+    assert "finetuned-v1-blend" in served.model_version
+    assert auc(labels[decided:], learner.scores[decided:]) < 0.8
+    assert auc(labels[decided:], served.ranking.scores[decided:]) > 0.95
+    assert sorted(served.ranking.probabilities) == sorted(learner.probabilities)
+
+    assert "The active learner ranks the queue." in cli("versions", 1, "--roll-back").output
+    assert np.array_equal(team.served().ranking.scores, learner.scores)
+    assert "finetuned" not in team.served().model_version
 
 
 @pytest.mark.parametrize("stage", ["Training on all decisions", "Saving"])

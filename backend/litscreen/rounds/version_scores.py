@@ -1,6 +1,7 @@
 """A version's scores as the store keeps them, so that a round needs no model."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +17,15 @@ from screeners.adapters.blending import NOT_DECIDED, PoolScores
 
 
 def pack_scores(pool: Pool, scores: PoolScores) -> bytes:
-    return save(
-        {
-            "task_ids": np.array(pool.task_ids, dtype=np.int64),
-            "texts": _short_hashes(map(content_hash, pool.documents)),
-            "log_odds": scores.log_odds.astype(np.float32),
-            "taught": scores.taught,
-        }
-    )
+    arrays: dict[str, NDArray[Any]] = {
+        "task_ids": np.array(pool.task_ids, dtype=np.int64),
+        "texts": _short_hashes(map(content_hash, pool.documents)),
+        "log_odds": scores.log_odds.astype(np.float32),
+        "taught": scores.taught,
+    }
+    if scores.corrections is not None:
+        arrays["corrections"] = scores.corrections.astype(np.float32)
+    return save(arrays)
 
 
 def load_scores(
@@ -41,6 +43,7 @@ def load_scores(
     return PoolScores(
         np.where(known, stored["log_odds"][places], np.nan).astype(np.float64),
         np.where(known, stored["taught"][places], NOT_DECIDED).astype(np.int8),
+        stored["corrections"][places].astype(np.float64) if "corrections" in stored else None,
     )
 
 

@@ -79,7 +79,7 @@ class Backbone:
             name: weight for name, weight in self.model.named_parameters() if weight.requires_grad
         }
 
-    def tokenize(self, documents: Sequence[Document], content_words: bool) -> list[Tensor]:
+    def tokenize(self, documents: Sequence[Document], content_words: bool = False) -> list[Tensor]:
         """The title, then the abstract's content words or its running text."""
         if content_words:
             documents = [condensed(document) for document in documents]

@@ -18,6 +18,8 @@ class PoolScores:
     """Calibrated. NaN for a record that was added or reworded since."""
     taught: NDArray[np.int8]
     """The decision at the time: 1, 0 or `NOT_DECIDED`."""
+    corrections: Scores | None = None
+    """To add to the active learner's scores. None if the version was trained to rank by itself."""
 
 
 def decisions_array(labels: Labels, size: int) -> NDArray[np.int8]:
@@ -26,17 +28,15 @@ def decisions_array(labels: Labels, size: int) -> NDArray[np.int8]:
     return decisions
 
 
-def mix(learner: Scores, version: Scores, weight: float) -> Scores:
-    """A weighted mean on the learner's scale, after giving both the same mean and spread."""
-    alike = learner.mean() + (version - version.mean()) * learner.std() / (version.std() or 1.0)
-    return (1 - weight) * learner + weight * alike
+def calibrated_log_odds(ranking: Ranking) -> Scores:
+    chances = ranking.probabilities.clip(1e-9, 1 - 1e-9)
+    return np.log(chances / (1 - chances))
 
 
 def alone(learner: Ranking, version: PoolScores) -> Ranking:
     """The version's own ranking. The active learner speaks only for records that it lacks."""
-    chances = learner.probabilities.clip(1e-9, 1 - 1e-9)
     missing = np.isnan(version.log_odds)
-    log_odds = np.where(missing, np.log(chances / (1 - chances)), version.log_odds)
+    log_odds = np.where(missing, calibrated_log_odds(learner), version.log_odds)
     return Ranking(log_odds, np.exp(-np.logaddexp(0, -log_odds)))
 
 
@@ -53,8 +53,17 @@ def blended(learner: Ranking, version: PoolScores, weight: float, labels: Labels
     moved = np.flatnonzero(~decided & ~np.isnan(version.log_odds))
     if not len(moved):
         return learner
-    mixed = mix(learner.scores[moved], version.log_odds[moved], weight * seen)
+    scores = learner.scores[moved]
+    if version.corrections is None:
+        corrections = _on_the_scale_of(scores, version.log_odds[moved]) - scores
+    else:
+        corrections = version.corrections[moved]
+    mixed = scores + weight * seen * corrections
     source = np.arange(len(decisions))
-    by_learner = moved[np.argsort(learner.scores[moved], kind="stable")]
+    by_learner = moved[np.argsort(scores, kind="stable")]
     source[moved[np.argsort(mixed, kind="stable")]] = by_learner
     return Ranking(learner.scores[source], learner.probabilities[source])
+
+
+def _on_the_scale_of(learner: Scores, version: Scores) -> Scores:
+    return learner.mean() + (version - version.mean()) * learner.std() / (version.std() or 1.0)

@@ -1,5 +1,5 @@
-"""Whether a fine-tuned screener earns its place: trained on the earlier decisions, it must rank
-the latest ones better than the active learner does."""
+"""Whether a fine-tuned screener earns its place: trained on the earlier decisions, it must improve
+the active learner's ranking of the latest ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from screeners.adapters.blending import mix
 from screeners.interface import Scores
 from screeners.metrics import auc
 
@@ -22,6 +21,7 @@ MARGIN = 0.01
 STANDARD_ERRORS = 1.645
 """One-sided 5%."""
 BLEND_WEIGHT = 0.5
+"""The share of a correction that is served. The whole of it ranked worse."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,10 @@ class Validation:
     excludes: int = 0
     learner_loss: float | None = None
     alone_loss: float | None = None
+    """Only of a version that was trained to rank by itself."""
     blended_loss: float | None = None
     weight: float = 0.0
-    """The share of the ranking that it earned: 0, `BLEND_WEIGHT` or 1."""
+    """The share of the ranking that it earned: 0 or `BLEND_WEIGHT`, or 1 for one that won alone."""
 
     def describe(self) -> str:
         if self.learner_loss is None:
@@ -45,9 +46,10 @@ class Validation:
             verdict = f"Too few to judge by ({FEWEST_TO_PROMOTE} of each kind are needed)"
         else:
             verdict = "Not clearly better"
+        alone = "" if self.alone_loss is None else f"{self.alone_loss:.3f} alone and "
         return (
             f"On the latest {self.includes} includes and {self.excludes} excludes, the ranking "
-            f"loss was {self.alone_loss:.3f} alone and {self.blended_loss:.3f} blended, against "
+            f"loss was {alone}{self.blended_loss:.3f} blended, against "
             f"the active learner's {self.learner_loss:.3f}. {verdict}."
         )
 
@@ -79,19 +81,24 @@ def latest_start(labels: Sequence[bool]) -> int | None:
     return int(start) if start <= last else None
 
 
-def validate(labels: NDArray[np.bool_], learner: Scores, version: Scores) -> Validation:
-    """Both screeners scored these decisions without having been trained on them."""
-    blended = mix(learner, version, BLEND_WEIGHT)
+def validate(labels: NDArray[np.bool_], learner: Scores, corrections: Scores) -> Validation:
+    """Neither screener was trained on these decisions."""
+    blended = learner + BLEND_WEIGHT * corrections
     includes, excludes = int(labels.sum()), int((~labels).sum())
-    weight = 0.0
-    # Two weak rankings can beat each other soundly, so the version must also beat chance.
-    if min(includes, excludes) >= FEWEST_TO_PROMOTE and auc(labels, version) > 0.5:
-        if _clearly_better(labels, blended, learner):
-            weight = BLEND_WEIGHT
-        if all(_clearly_better(labels, version, other) for other in (learner, blended)):
-            weight = 1.0
-    losses = (1 - auc(labels, scores) for scores in (learner, version, blended))
-    return Validation(includes, excludes, next(losses), next(losses), next(losses), weight)
+    blended_loss = 1 - auc(labels, blended)
+    # Two weak rankings can beat each other soundly, so the blend must also beat chance.
+    has_won = (
+        min(includes, excludes) >= FEWEST_TO_PROMOTE
+        and blended_loss < 0.5
+        and _clearly_better(labels, blended, learner)
+    )
+    return Validation(
+        includes,
+        excludes,
+        learner_loss=1 - auc(labels, learner),
+        blended_loss=blended_loss,
+        weight=BLEND_WEIGHT if has_won else 0.0,
+    )
 
 
 def _clearly_better(labels: NDArray[np.bool_], challenger: Scores, holder: Scores) -> bool:

@@ -1,4 +1,4 @@
-"""The adapter screener: a backbone whose top learns one review's decisions."""
+"""The adapter screener: a backbone whose top learns what given log-odds get wrong."""
 
 import json
 from collections.abc import Sequence
@@ -7,14 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.torch import save
-from sklearn.linear_model import LogisticRegression
+from scipy.special import logit
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from screeners.adapters.backbone import Backbone
 from screeners.adapters.fusion import BottleneckFusion, fuse, value_penalty
+from screeners.adapters.head import fit_head
 from screeners.adapters.knowledge import load_adapters
 from screeners.adapters.settings import KNOWLEDGE, FineTuneSettings
 from screeners.adapters.training import (
@@ -25,11 +27,12 @@ from screeners.adapters.training import (
     shuffled_batches,
 )
 from screeners.errors import ScreeningError
-from screeners.interface import Document, Progress, Scores
+from screeners.interface import Document, Progress, Scores, as_includes
 
 LEARNING_RATES = {"fusion": 1e-3, "adapter": 1e-3, "full": 3e-5}
 BATCH_SIZE = 16
-HEAD_INVERSE_PENALTY = 0.5
+FROZEN_SHARE = 0.75
+"""Of the head's variance. The active learner already reads the last layer, and not those below."""
 RECORDS_AT_ONCE = 128
 WEIGHTS_FILE = "screener.safetensors"
 # The first files name neither. They fused every adapter at hand, and read running text.
@@ -66,6 +69,8 @@ class AdapterScreener:
         # No dropout: cached states cannot have any.
         backbone.model.eval()
         self.head = torch.nn.Linear(backbone.width, 1, device=backbone.device)
+        self.frozen_head = torch.zeros(backbone.width, device=backbone.device)
+        """Weights on the mean of the states that `freeze` gives."""
         self._untrained = {name: w.detach().clone() for name, w in backbone.trainable().items()}
 
     @property
@@ -74,7 +79,8 @@ class AdapterScreener:
 
     def weights(self) -> dict[str, Tensor]:
         """Everything that `fit` changes."""
-        return self.backbone.trainable() | dict(self.head.named_parameters(prefix="head"))
+        weights = self.backbone.trainable() | dict(self.head.named_parameters(prefix="head"))
+        return weights | ({"frozen_head": self.frozen_head} if self.first_layer else {})
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -96,8 +102,9 @@ class AdapterScreener:
             screener.content_words = json.loads(about["content_words"])
             if screener.knowledge_digest != about["knowledge"]:
                 raise ScreeningError(f"{folder} was trained with other knowledge adapters.")
-            for name, weight in screener.weights().items():
-                weight.data.copy_(stored.get_tensor(name))
+            weights = screener.weights()
+            for name in stored.keys():  # noqa: SIM118
+                weights[name].data.copy_(stored.get_tensor(name))
         return screener
 
     @torch.no_grad()
@@ -118,20 +125,32 @@ class AdapterScreener:
         return rows
 
     def fit(
-        self, frozen: Sequence[Tensor], labels: Sequence[bool], progress: Progress | None = None
+        self,
+        frozen: Sequence[Tensor],
+        labels: Sequence[bool],
+        offsets: Scores | None = None,
+        progress: Progress | None = None,
     ) -> None:
-        """Train from the start, with includes and excludes weighing the same in all."""
+        """Train from the start, so that offset plus score is the log-odds of inclusion.
+
+        Without `offsets`, each record's is the log-odds among all.
+        """
+        included = as_includes(labels)
+        if offsets is None:
+            offsets = np.full(len(included), logit(included.mean()))
         with torch.no_grad():
             for name, weight in self.backbone.trainable().items():
                 weight.copy_(self._untrained[name])
-        self._fit_head(frozen, labels)
-        targets = torch.tensor(labels, dtype=torch.float32, device=self.backbone.device)
-        balance = 0.5 / torch.where(targets > 0, targets.mean(), 1 - targets.mean())
+        self._fit_head(frozen, included, offsets)
+        device = self.backbone.device
+        targets = torch.tensor(included, dtype=torch.float32, device=device)
+        given = torch.tensor(offsets, dtype=torch.float32, device=device)
+        given += self._frozen_means(frozen) @ self.frozen_head
 
         def loss_of(batch: Batch) -> Tensor:
             vectors = self.backbone.pooled([frozen[p] for p in batch], self.first_layer)
-            logits = self.head(vectors)[:, 0]
-            loss = binary_cross_entropy_with_logits(logits, targets[batch], balance[batch])
+            logits = given[batch] + self.head(vectors)[:, 0]
+            loss = binary_cross_entropy_with_logits(logits, targets[batch])
             return loss + value_penalty(self._fusions)
 
         settings = self.settings
@@ -141,9 +160,9 @@ class AdapterScreener:
 
     @torch.no_grad()
     def score(self, frozen: Sequence[Tensor]) -> Scores:
-        """Log-odds of inclusion, were includes as common as excludes."""
-        logits = self.head(pooled_vectors(self.backbone, frozen, self.first_layer))
-        return logits[:, 0].double().cpu().numpy()
+        """What to add to each record's offset."""
+        top = self.head(pooled_vectors(self.backbone, frozen, self.first_layer))[:, 0]
+        return (top + self._frozen_means(frozen) @ self.frozen_head).double().cpu().numpy()
 
     def score_documents(
         self, documents: Sequence[Document], progress: Progress | None = None
@@ -157,13 +176,21 @@ class AdapterScreener:
                 progress(stop, len(documents))
         return scores
 
-    def _fit_head(self, frozen: Sequence[Tensor], labels: Sequence[bool]) -> None:
+    def _frozen_means(self, frozen: Sequence[Tensor]) -> Tensor:
+        """Zeros if every layer learns, since the rows are then token ids."""
+        if not self.first_layer:
+            return self.frozen_head.new_zeros(len(frozen), self.backbone.width)
+        return torch.stack([states.float().mean(dim=0) for states in frozen])
+
+    def _fit_head(
+        self, frozen: Sequence[Tensor], labels: NDArray[np.bool_], offsets: Scores
+    ) -> None:
         """Start from the best linear head: a random one would spend a few labels on noise."""
-        vectors = pooled_vectors(self.backbone, frozen, self.first_layer).cpu().numpy()
-        # Backbones differ widely in how far apart they put two texts.
-        spread = float(np.sqrt(vectors.var(axis=0).sum())) or 1.0
-        linear = LogisticRegression(C=HEAD_INVERSE_PENALTY, class_weight="balanced", max_iter=500)
-        linear.fit(vectors / spread, labels)
+        top = pooled_vectors(self.backbone, frozen, self.first_layer)
+        blocks = [vectors.cpu().numpy() for vectors in (self._frozen_means(frozen), top)]
+        share = FROZEN_SHARE if self.first_layer else 0.0
+        (on_frozen, on_top), bias = fit_head(blocks, [share, 1 - share], labels, offsets)
+        self.frozen_head.copy_(torch.tensor(on_frozen))
         self.head.load_state_dict(
-            {"weight": torch.tensor(linear.coef_ / spread), "bias": torch.tensor(linear.intercept_)}
+            {"weight": torch.tensor(on_top[None]), "bias": torch.tensor([bias])}
         )

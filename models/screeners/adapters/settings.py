@@ -30,7 +30,7 @@ class FineTuneSettings:
     """A folder of knowledge adapters. None is the shipped ones."""
     layers: int = 1
     """How many of the top layers learn. Those below are run once and cached."""
-    epochs: int = 4
+    epochs: int = 2
     learning_rate: float | None = None
     """None is the method's own."""
     seed: int = 0
