@@ -25,7 +25,7 @@ def measure(adapters: str, name: str, method: str, seed: int) -> harness.Row:
         scores, included = np.zeros(len(test)), np.zeros(len(test), dtype=bool)
     elif method == LEARNER:
         ranking = held_out_ranker(review).rank(dict(zip(train.tolist(), taught, strict=True)))
-        # The others are trained with both kinds weighing the same. This is the matching threshold.
+        # The others score 0 where a record is as likely as any. This is the matching threshold.
         scores, included = ranking.scores[test], ranking.probabilities[test] > np.mean(taught)
     else:
         screener = AdapterScreener(

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.ranking.harness import REVIEWS, ROOT
+from screeners.adapters.knowledge import adapter_path
 from screeners.adapters.settings import CONFIGURATIONS, SHIPPED_ADAPTERS
 from screeners.adapters.tasks.catalogue import read_task
 from screeners.adapters.tasks.recipe import Recipe
@@ -28,9 +29,13 @@ TUNED_ON = (
     "Cohen_2006_Opioids",
     "Cohen_2006_SkeletalMuscleRelaxants",
 )
-"""The default settings were chosen on these, and on none of `MEASURED_ON`."""
-SPARE = ("Nagtegaal_2019", "Bannach-Brown_2019", "Hamilton_2022", "Kitchenham_2010")
-"""Held out too, so that a faster machine can add them to `MEASURED_ON`."""
+"""The default settings were chosen on these, and on none of the others."""
+ON_AND_OFF = (
+    *MEASURED_ON,
+    *("Nagtegaal_2019", "Bannach-Brown_2019", "Hamilton_2022", "Kitchenham_2010"),
+)
+HELD_OUT_EPOCHS = 3
+"""A quarter of the shipped screening adapters' steps, which a CPU can afford."""
 
 METHODS: dict[str, dict[str, Any]] = {
     **{f"{name.capitalize()} fusion": {"configuration": name} for name in CONFIGURATIONS},
@@ -64,14 +69,14 @@ def review_named(name: str) -> Review:
 
 
 def held_out_adapters(work: Path) -> str:
-    """The shipped PICO and PubMedQA adapters, and screening ones that saw none of our reviews."""
+    """The shipped PICO adapters, and screening ones that saw none of our reviews."""
     folder = work / "adapters"
-    if not folder.is_dir():
-        task = read_task("screening", [REVIEWS], without=MEASURED_ON + TUNED_ON + SPARE)
-        adapters = [task.train(Recipe(configuration), None) for configuration in CONFIGURATIONS]
-        shutil.copytree(SHIPPED_ADAPTERS, folder)
-        for adapter in adapters:
-            adapter.save(folder)
+    folder.mkdir(exist_ok=True)
+    for configuration in CONFIGURATIONS:
+        if not adapter_path(folder, "screening", configuration).exists():
+            shutil.copy(adapter_path(SHIPPED_ADAPTERS, "pico", configuration), folder)
+            task = read_task("screening", [REVIEWS], without=ON_AND_OFF + TUNED_ON)
+            task.train(Recipe(configuration, epochs=HELD_OUT_EPOCHS), None).save(folder)
     return str(folder)
 
 

@@ -1,13 +1,15 @@
 """Screening a whole review with fine-tuning on, against off.
 
-Both runs follow the protocol of `litscreen simulate` from a cold start. The one with fine-tuning
+All runs follow the protocol of `litscreen simulate` from a cold start. The one with fine-tuning
 does what a project with `--fine-tune-every` does: it trains, validates, and serves the newest
-promoted version in a fading blend.
+promoted version in a fading blend. A third serves every version, to show what the promotion
+rule holds back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from torch import Tensor
@@ -16,7 +18,7 @@ from benchmarks.finetuning import harness
 from benchmarks.ranking.harness import held_out_ranker
 from screeners.adapters.blending import blended
 from screeners.adapters.finetuning import FineTuned, fine_tune
-from screeners.adapters.promotion import shortfall
+from screeners.adapters.promotion import BLEND_WEIGHT, shortfall
 from screeners.adapters.screener import AdapterScreener
 from screeners.adapters.settings import FineTuneSettings
 from screeners.interface import Document, Labels, Progress, Ranking
@@ -27,6 +29,7 @@ from screeners.simulation import labels_as_read
 EVERY = 150
 LAST_SHARE = 0.4
 """No fine-tune starts once this share of the pool is read, to keep the run affordable."""
+ScreenerFor = Callable[[FineTuneSettings], AdapterScreener]
 
 
 class Remembering(AdapterScreener):
@@ -43,10 +46,12 @@ class Remembering(AdapterScreener):
 
 
 class FineTuningRanker:
-    def __init__(self, review: Review, adapters: str) -> None:
+    def __init__(
+        self, review: Review, adapters: str, screener: ScreenerFor, serves_all: bool
+    ) -> None:
         self.review, self.settings = review, FineTuneSettings(adapters=adapters)
         self.learner = held_out_ranker(review)
-        self.screener = cache(partial(Remembering, documents=review.documents))
+        self.screener, self.serves_all = screener, serves_all
         self.log: list[harness.Row] = []
         self._tried_at = 0
         self._served: FineTuned | None = None
@@ -59,53 +64,53 @@ class FineTuningRanker:
         ranking = self.learner.rank(labels)
         if self._served is None:
             return ranking
-        return blended(ranking, self._served.scores, self._served.validation.weight, labels)
+        return blended(ranking, self._served.scores, BLEND_WEIGHT, labels)
 
     def _fine_tune(self, labels: Labels) -> None:
         screener = self.screener(self.settings.for_decisions(list(labels.values())))
         result = fine_tune(screener, self.learner, self.review.documents, labels)
-        if result.validation.weight:
+        if result.validation.weight or self.serves_all:
             self._served = result
         # For the log only: how the version would rank what is still unread.
         unread = np.setdiff1d(np.arange(len(self.review.labels)), list(labels))
         learner = self.learner.rank(labels)
-        rankings = {
-            "learner": learner.scores,
-            "blended": blended(learner, result.scores, 0.5, labels).scores,
-            "alone": result.scores.log_odds,
-        }
+        blend = blended(learner, result.scores, BLEND_WEIGHT, labels)
         truth = self.review.labels[unread]
-        losses = {name: 1 - auc(truth, scores[unread]) for name, scores in rankings.items()}
+        losses = [1 - auc(truth, r.scores[unread]) for r in (learner, blend) if truth.any()]
         self.log.append({"decisions": len(labels), **asdict(result.validation), "unread": losses})
 
 
 def measure(adapters: str, name: str) -> harness.Row:
     review = harness.review_named(name)
-    ranker = FineTuningRanker(review, adapters)
-    return {
-        "off": loss(labels_as_read(held_out_ranker(review), review.labels)),
-        "on": loss(labels_as_read(ranker, review.labels)),  # type: ignore[arg-type]
-        "versions": ranker.log,
-    }
+    screener = cache(partial(Remembering, documents=review.documents))
+    on, every = (
+        FineTuningRanker(review, adapters, screener, serves_all) for serves_all in (False, True)
+    )
+    rankers: dict[str, Any] = {"off": held_out_ranker(review), "on": on, "every": every}
+    losses = {run: loss(labels_as_read(ranker, review.labels)) for run, ranker in rankers.items()}
+    return {**losses, "versions": on.log}
 
 
 def main() -> None:
     arguments = harness.parse_arguments(__doc__)
     rows = harness.collect(
         partial(measure, harness.held_out_adapters(arguments.work)),
-        [{"name": name} for name in harness.MEASURED_ON],
+        [{"name": name} for name in harness.ON_AND_OFF],
         arguments.work / "on_and_off.jsonl",
         arguments.processes,
     )
 
     def line(name: str, some: list[harness.Row]) -> list[object]:
-        off, on = (np.mean([row[run] for row in some]) for run in ("off", "on"))
-        weights = [version["weight"] for row in some for version in row["versions"]]
-        promoted = f"{np.count_nonzero(weights)} of {len(weights)}"
-        return [name, f"{off:.4f}", f"{on:.4f}", on / off, promoted]
+        off, on, every = (np.mean([row[run] for row in some]) for run in ("off", "on", "every"))
+        versions = [version for row in some for version in row["versions"]]
+        promoted = f"{sum(version['weight'] > 0 for version in versions)} of {len(versions)}"
+        unread = np.reshape([v["unread"] for v in versions if v["unread"]], (-1, 2))
+        better = f"{np.sum(unread[:, 1] < unread[:, 0])} of {len(unread)}"
+        return [name, f"{off:.4f}", f"{on:.4f}", on / off, promoted, every / off, better]
 
     table = [*(line(row["name"], [row]) for row in rows), line("Mean", rows)]
-    harness.print_table(["Review", "Loss, off", "Loss, on", "Ratio", "Versions promoted"], table)
+    header = ["Review", "Loss, off", "Loss, on", "Ratio", "Versions promoted"]
+    harness.print_table([*header, "Ratio, every version served", "Better on the unread"], table)
 
 
 if __name__ == "__main__":
