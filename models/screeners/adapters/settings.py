@@ -11,6 +11,8 @@ from screeners.errors import ScreeningError
 DEFAULT_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 CONFIGURATIONS = ("houlsby", "pfeiffer", "compacter")
 KNOWLEDGE = ("pico", "pubmedqa", "bioasq", "screening")
+FUSED_BY_DEFAULT = ("pico", "screening")
+"""Of the shipped adapters. PubMedQA's do not beat always answering yes, and add nothing."""
 METHODS = ("fusion", "adapter", "full")
 SHIPPED_ADAPTERS = Path(__file__).parent / "weights"
 PFEIFFER_FROM_EXCLUDES_PER_INCLUDE = 3
@@ -28,7 +30,7 @@ class FineTuneSettings:
     """A folder of knowledge adapters. None is the shipped ones."""
     layers: int = 1
     """How many of the top layers learn. Those below are run once and cached."""
-    epochs: int = 4
+    epochs: int = 2
     learning_rate: float | None = None
     """None is the method's own."""
     seed: int = 0
