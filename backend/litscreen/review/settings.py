@@ -30,6 +30,9 @@ class ProjectSettings:
     pico_highlights: bool = False
     choices: dict[str, str] = field(default_factory=dict)
     """What the team has said that the interface's choices mean, by their wording."""
+    terms_for: tuple[str, ...] = ()
+    """The team's own words or phrases to highlight, with * for any ending."""
+    terms_against: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # Imported here, because `litscreen --help` reads this module and needs no SciPy.
@@ -39,6 +42,12 @@ class ProjectSettings:
             raise ScreeningError("The number of reviewers must be a whole number, such as 2.")
         if self.mode is None:
             object.__setattr__(self, "mode", "blind" if self.reviewers > 1 else "suggest")
+        for name in ("terms_for", "terms_against"):
+            terms = getattr(self, name)
+            if not isinstance(terms, list | tuple) or not all(isinstance(t, str) for t in terms):
+                raise ScreeningError(f"The {name} must be a list of words or phrases.")
+            # JSON, in which settings are stored, has only lists.
+            object.__setattr__(self, name, tuple(terms))
         for wording, meaning in self.choices.items():
             if meaning not in MEANINGS:
                 raise ScreeningError(f'"{wording}" must mean one of: {", ".join(MEANINGS)}.')
