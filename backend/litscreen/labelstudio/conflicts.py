@@ -32,6 +32,7 @@ LAST_COPY = (
     "Every copy of this publication seems to have been marked as Duplicate. Decide this one, so "
     "that the study is not lost."
 )
+RESCREEN = "This record was excluded before the criteria changed. Decide it by today's criteria."
 _MARK = "litscreen_conflict"
 
 
@@ -77,6 +78,8 @@ def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Jso
     }
     if trail.is_last_copy:
         data["notice"] = LAST_COPY
+    elif trail.rescreened:
+        data["notice"] = RESCREEN
     return {"data": data, "meta": {_MARK: {"task": task, "between": trail.positions}}}
 
 

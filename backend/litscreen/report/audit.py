@@ -7,7 +7,7 @@ from typing import Any
 
 from litscreen.records.record import ImportedDecision
 from litscreen.records.writing import write_table
-from litscreen.review.log import Answer, Removal, Vote
+from litscreen.review.log import Answer, Pairing, PairVerdict, Removal, Separation, Vote
 from litscreen.review.state import ReviewState
 from litscreen.review.trail import Trail
 
@@ -60,8 +60,29 @@ def audit_rows(state: ReviewState) -> list[Row]:
         found = [*_rows(gone.trail, removal.imported, removal)]
         deletion = {"entry": "deleted record", "updated": removal.at, **_withdrawn(removal.at)}
         rows += ({**about, **row} for row in found or [deletion])
+    rows += _curation(state)
     rows.sort(key=lambda row: row["updated"].timestamp() if "updated" in row else 0)
     return [{name: _cell(value) for name, value in row.items()} for row in rows]
+
+
+def _curation(state: ReviewState) -> Iterator[Row]:
+    """Who merged which records, or took them apart."""
+    entries = {entry.task_id: entry for entry in state.entries}
+    for event in state.history.events:
+        if not isinstance(event, Pairing | Separation):
+            continue
+        row: Row = {"task": event.task, "entry": "duplicates", "reviewer": event.by}
+        if isinstance(event, Pairing):
+            stands = event == state.history.pairings.get(frozenset((event.task, event.other)))
+            row["note"] = f"{event.verdict}: tasks {event.task} and {event.other}"
+            row["status"] = "stands" if stands or event.verdict is PairVerdict.OPEN else "replaced"
+        else:
+            row |= {"note": "a merge on import was undone", "status": "stands"}
+        # Label Studio may have given a deleted task's id to another.
+        if (entry := entries.get(event.task)) and (entry.added_at or event.at) <= event.at:
+            row |= {"record": entry.record.id, "title": entry.record.title}
+            row["current_decision"] = entry.decision.value
+        yield row | {"created": event.at, "updated": event.at}
 
 
 def _rows(
@@ -105,7 +126,8 @@ def _answer(trail: Trail, answer: Answer) -> Row:
         "final_decision_ticked": not isinstance(answer, Vote),
     }
     if not isinstance(answer, Vote):
-        return row | {"entry": "settlement", "reached_by": "conflict"}
+        route = "changed criteria" if trail.rescreened else "conflict"
+        return row | {"entry": "settlement", "reached_by": route}
     first = trail.first_vote_of(answer.reviewer) or answer
     last = trail.latest.get(answer.annotation, answer)
     reading = trail.first_reading

@@ -13,6 +13,11 @@ LINE, PADDING, GAP, TOP = 18, 13, 32, 62
 _BOX_CHARACTERS, _NOTE_CHARACTERS = 44, 124
 _BLANK = "(n\u00a0=\u00a0\u00a0\u00a0\u00a0\u00a0\u00a0)"
 
+OTHER_METHODS = (
+    "Records from other methods were screened with the rest. One that a database or register also "
+    "gave is a duplicate on the right."
+)
+
 
 @dataclass(frozen=True)
 class Line:
@@ -22,15 +27,14 @@ class Line:
 
 @dataclass(frozen=True)
 class Row:
-    """A box of the main flow, and the box of what leaves the flow there."""
+    """In each column a box of the main flow, and the box of what leaves the flow there."""
 
     top: int
-    main: list[Line]
-    aside: list[Line]
+    columns: list[tuple[list[Line], list[Line]]]
 
     @property
     def height(self) -> int:
-        return max(len(self.main), len(self.aside), 2) * LINE + 2 * PADDING
+        return max(2, *(len(box) for boxes in self.columns for box in boxes)) * LINE + 2 * PADDING
 
     @property
     def bottom(self) -> int:
@@ -39,18 +43,19 @@ class Row:
 
 def prisma_svg(counts: Prisma) -> Markup:
     rows: list[Row] = []
-    for main, aside in _boxes(counts):
+    columns = [_boxes(column, bool(counts.pending)) for column in counts.columns or [counts]]
+    for boxes in zip(*columns, strict=True):
         top = rows[-1].bottom + GAP if rows else TOP
-        rows.append(Row(top, _lines(main), _lines(aside)))
+        rows.append(Row(top, [(_lines(main), _lines(aside)) for main, aside in boxes]))
     notes = [line for note in _notes(counts) for line in textwrap.wrap(note, _NOTE_CHARACTERS)]
     template = templates.get_template("prisma.svg")
     return Markup(template.render(rows=rows, notes=notes, line_height=LINE, blank=_BLANK))
 
 
-def _boxes(counts: Prisma) -> list[tuple[list[str], list[str]]]:
+def _boxes(counts: Prisma, is_draft: bool) -> list[tuple[list[str], list[str]]]:
     identified = [
         f"Records identified {_n(counts.identified)} from:",
-        *(f"{file} {_n(records)}" for file, records in counts.sources.items()),
+        *_sources(counts),
     ]
     removed = [
         "Records removed before screening:",
@@ -64,7 +69,7 @@ def _boxes(counts: Prisma) -> list[tuple[list[str], list[str]]]:
     )
     return [
         (identified, removed),
-        *([pending] if counts.pending else []),
+        *([pending] if is_draft else []),
         (
             [f"Records screened {_n(counts.screened)}"],
             [f"Records excluded** {_n(counts.excluded)}"],
@@ -78,17 +83,32 @@ def _boxes(counts: Prisma) -> list[tuple[list[str], list[str]]]:
     ]
 
 
+def _sources(counts: Prisma) -> list[str]:
+    """Under the template's two headings, if there are registers."""
+    groups: dict[str, dict[str, int]] = {"Databases": {}, "Registers": {}}
+    for name, records in counts.sources.items():
+        groups["Registers" if name in counts.registers else "Databases"][name] = records
+    lines = []
+    for heading, sources in groups.items():
+        mark = "\u2013\u00a0" if groups["Registers"] else ""
+        lines += [f"{heading} {_n(sum(sources.values()))}"] if mark else []
+        lines += [f"{mark}{name} {_n(records)}" for name, records in sources.items()]
+    return lines
+
+
 def _notes(counts: Prisma) -> list[str]:
     by_people = "** All were excluded by people."
     if counts.imported:
         by_people = (
             "** None was excluded by litscreen. The records screened include "
-            f"{count(counts.imported, 'decision')} imported from earlier screening."
+            f"{count(counts.imported, 'decision')} imported from earlier screening or "
+            "made on key papers."
         )
     return [
         "* Records left unread when screening stopped. No person decided them: they were "
         "left out on the ranking alone.",
         by_people,
+        *([OTHER_METHODS] if counts.columns else []),
         "Empty boxes belong to full-text screening. "
         "Layout after PRISMA 2020 (Page et al., doi:10.1136/bmj.n71).",
     ]

@@ -12,7 +12,7 @@ from litscreen.report.curve import curve_svg
 from litscreen.report.diagram import prisma_svg
 from litscreen.report.methods import methods_text
 from litscreen.report.rendering import templates
-from litscreen.review.changes import changes_during_screening
+from litscreen.review.changes import changes_during_screening, rewordings
 from litscreen.review.summary import Summary
 from screeners.errors import ScreeningError
 
@@ -32,6 +32,7 @@ def report_html(summary: Summary) -> str:
         curve=curve_svg(summary),
         methods=methods_text(summary),
         changes=changes_during_screening(state),
+        rewordings=rewordings(state),
         version=__version__,
         now=datetime.now(UTC),
     )

@@ -1,17 +1,19 @@
 """The methods paragraph, after item 8 of PRISMA 2020, from the review's own figures."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import date
 
 from litscreen.report import screening
 from litscreen.review.changes import changes_during_screening
 from litscreen.review.decisions import Decision
+from litscreen.review.key_papers import KEY_PAPER, is_taught
 from litscreen.review.random_check import RandomCheck
 from litscreen.review.sources import KEY_PAPERS
 from litscreen.review.summary import Summary
 from litscreen.review.verdict import Status
 from litscreen.review.wording import day, estimate_text, p_text, percent, target_text
-from litscreen.text import count
+from litscreen.text import count, listed
 
 
 def methods_text(summary: Summary) -> str:
@@ -30,13 +32,35 @@ def _search(summary: Summary) -> Iterator[str]:
         found += f" and missed {count(known, 'key paper')} that we added"
     then = ". We then" if known else ", from which we"
     yield f"The searches gave {found}{then} removed {removed}."
-    origins = {e.record.imported.origin for e in summary.state.entries if e.record.imported}
-    if counts.imported:
+    yield from _sources(summary)
+    entries = summary.state.entries
+    origins = {e.record.imported.origin for e in entries if e.record.imported} - {KEY_PAPER}
+    taught = sum(is_taught(entry) for entry in entries if entry.decision.label)
+    if reused := counts.imported - taught:
         yield (
-            f"We reused {count(counts.imported, 'decision')} from earlier screening "
+            f"We reused {count(reused, 'decision')} from earlier screening "
             f"({', '.join(sorted(origins))}), which trained the model but did not count towards "
             "the stopping rule."
         )
+    if taught:
+        yield (
+            f"We included {count(taught, 'key paper')} known beforehand without screening, which "
+            "trained the model but did not count towards the stopping rule."
+        )
+
+
+def _sources(summary: Summary) -> Iterator[str]:
+    """Only if every search has been given its source."""
+    files = [file for file in summary.files if file.records]
+    dates: dict[str, list[date | None]] = defaultdict(list)
+    for file in files:
+        dates[file.details.source].append(file.details.searched_on)
+    if files and "" not in dates:
+        named = [
+            f"{source} (last searched {day(max(filter(None, days)))})" if all(days) else source
+            for source, days in dates.items()
+        ]
+        yield f"The records came from {listed(named)}."
 
 
 def _stopping(summary: Summary) -> Iterator[str]:
@@ -60,9 +84,9 @@ def _stopping(summary: Summary) -> Iterator[str]:
         yield from _rule_result(summary)
         yield from _stop(summary)
     changes = changes_during_screening(summary.state)
-    for (date, text), times in Counter((day(each.at), each.text) for each in changes).items():
+    for (when, text), times in Counter((day(each.at), each.text) for each in changes).items():
         repeated = f" ({times} times)" if times > 1 else ""
-        yield f"On {date}, after screening had begun, {text}{repeated}."
+        yield f"On {when}, after screening had begun, {text}{repeated}."
 
 
 def _rule_result(summary: Summary) -> Iterator[str]:

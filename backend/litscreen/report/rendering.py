@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from litscreen.report.differences import differences
 from litscreen.review import wording
 from litscreen.review.decisions import Decision
 from litscreen.text import count
@@ -26,7 +27,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals["Decision"] = Decision
+templates.globals.update(Decision=Decision, differences=differences)
 templates.filters.update(
     number="{:,}".format,
     count=count,

@@ -45,6 +45,7 @@ def people(summary: Summary) -> Iterator[str]:
         yield f"A team of {team} screened titles and abstracts in Label Studio: {listed(parts)}."
     if readers.keys() != {1}:
         yield from _double_screening(summary, read)
+    yield from _rescreening(summary.state)
     yield from _what_was_shown([vote for entry in read for vote in _first_votes(entry)])
 
 
@@ -104,7 +105,9 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
             f"{count(agreement.records, 'record')} (Cohen's kappa {kappa})."
         )
     settlements = [
-        (e, e.trail.settlement) for e in read if e.trail.settlement and not e.trail.is_last_copy
+        (e, e.trail.settlement)
+        for e in read
+        if e.trail.settlement and not (e.trail.is_last_copy or e.trail.rescreened)
     ]
     by_a_voter = [
         settlement.reviewer in {vote.reviewer for vote in entry.votes}
@@ -132,6 +135,16 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
         )
     if changed := sum(map(_agreed_by_a_change, read)):
         yield (f"{count(changed, 'disagreement')} ended when a reviewer changed their vote.")
+
+
+def _rescreening(state: ReviewState) -> Iterator[str]:
+    if again := [e for e in state.entries if e.trail.rescreened and e.trail.settlement]:
+        yield (
+            f"After a change of criteria, {count(len(again), 'excluded record')} "
+            f"{_were(len(again))} screened again by one reviewer with the earlier votes in view, "
+            f"and {sum(bool(entry.decision.label) for entry in again):,} of them went on to full "
+            "text."
+        )
 
 
 def _what_was_shown(votes: list[Vote]) -> Iterator[str]:

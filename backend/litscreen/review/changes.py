@@ -1,11 +1,12 @@
 """What was changed after screening had begun, as a journal's reviewer would want to know."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
-from litscreen.review.log import Amendment, Arrival, Protocol, Stop, StopWithdrawal
+from litscreen.review.log import Amendment, Arrival, Protocol, Rescreening, Stop, StopWithdrawal
 from litscreen.review.sequence import screening_began, words_of
 from litscreen.review.state import ReviewState
 from litscreen.review.wording import RULE_NAMES, day, percent
@@ -32,6 +33,47 @@ class Change:
     why: str = ""
 
 
+@dataclass(frozen=True)
+class Rewording:
+    amendment: Amendment
+    parts: tuple[tuple[str, str, str], ...]
+    """The name of each that was edited, with its wording before and after."""
+    kind: str
+
+
+def rewordings(state: ReviewState) -> list[Rewording]:
+    """Every amendment of the question, criteria or reasons, oldest first."""
+    began, found = screening_began(state), []
+    events = (event for event in state.history.events if isinstance(event, Amendment))
+    for earlier, event in pairwise(events):
+        before, after = _wordings(earlier.protocol), _wordings(event.protocol)
+        parts = tuple(
+            (name, old, new)
+            for name, old in before.items()
+            if old.split() != (new := after.get(name, "")).split()
+        )
+        if began is None or event.at < began:
+            kind = "Before screening began"
+        elif words_of(earlier.protocol.question) == words_of(event.protocol.question):
+            kind = "Reasons only: the evidence stood"
+        elif event.clarification:
+            kind = "Clarification: the evidence stood"
+        else:
+            kind = "Change: the evidence was gathered afresh"
+        found += [Rewording(event, parts, kind)] if parts else []
+    return found
+
+
+def _wordings(protocol: Protocol) -> dict[str, str]:
+    """Only those that had been stated."""
+    wordings = {}
+    if question := protocol.question:
+        pico = {name.capitalize(): text for name, text in asdict(question.pico).items()}
+        wordings = {"Question": question.text, "Criteria": question.criteria, **pico}
+    reasons = "\n".join(protocol.reasons)
+    return wordings | ({"Reasons for exclusion": reasons} if reasons else {})
+
+
 def changes_during_screening(state: ReviewState) -> list[Change]:
     began, history = screening_began(state), state.history
     if began is None:
@@ -50,9 +92,9 @@ def changes_during_screening(state: ReviewState) -> list[Change]:
     return sorted(changes, key=lambda change: change.at)
 
 
-def amendments(before: Protocol, after: Protocol) -> Iterator[str]:
+def amendments(before: Protocol, after: Protocol, clarification: bool = False) -> Iterator[str]:
     if before.question and words_of(before.question) != words_of(after.question):
-        yield "the question or criteria were edited"
+        yield f"the question or criteria were {'clarified' if clarification else 'edited'}"
     if before.reasons and before.reasons != after.reasons:
         yield "the list of exclusion reasons was edited"
     for value, meaning in after.meanings.items():
@@ -68,9 +110,12 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
     protocol, stopped_on = Protocol(), ""
     for event in state.history.events:
         if isinstance(event, Amendment):
-            for text in amendments(protocol, event.protocol):
+            for text in amendments(protocol, event.protocol, event.clarification):
                 yield Change(event.at, text, event.by, event.why)
             protocol = event.protocol
+        elif isinstance(event, Rescreening):
+            records = count(len(event.tasks), "excluded record was", "excluded records were")
+            yield Change(event.at, f"{records} put back for screening", event.by)
         elif isinstance(event, Stop):
             stopped_on = day(event.at)
         elif isinstance(event, StopWithdrawal):

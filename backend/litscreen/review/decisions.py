@@ -34,9 +34,11 @@ class Decision(StrEnum):
 
 def current_decision(trail: Trail, reviewers: int, imported: str | None) -> Decision:
     """A settlement outranks the votes, and a person's vote outranks an imported decision."""
+    if trail.is_copy:
+        return Decision.DUPLICATE
     if trail.settlement:
         return _agreed({trail.settlement.choice})
-    if not trail.standing:
+    if not (trail.standing or trail.rescreened):
         return Decision(imported) if imported else Decision.UNREAD
     if trail.is_disputed:
         return Decision.CONFLICT

@@ -5,6 +5,8 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from litscreen.review import log
 from litscreen.review.log import LogEntry, Protocol, Route
 from litscreen.review.settings import ProjectSettings
@@ -57,6 +59,13 @@ class History:
     last_moved: tuple[int, ...] = ()
     asked_first: dict[int, Route | None] = field(default_factory=dict)
     """The tasks that go ahead of the ranking, in their order. None is one that was recalled."""
+    managers: tuple[str, ...] = ()
+    descriptions: dict[str, log.Description] = field(default_factory=dict)
+    key_papers: tuple[str, ...] = ()
+    pairings: dict[frozenset[int], log.Pairing] = field(default_factory=dict)
+    """The pairs that someone has merged or kept apart."""
+    merged_into: dict[int, int] = field(default_factory=dict)
+    unreachable_since: datetime | None = None
 
     @property
     def settings(self) -> ProjectSettings:
@@ -87,6 +96,12 @@ class History:
     def trail(self, task: int) -> Trail:
         return self.trails.get(task, NO_TRAIL)
 
+    def kept_for(self, task: int) -> int:
+        """The task that stands for its publication: itself, unless it has been merged."""
+        while task in self.merged_into:
+            task = self.merged_into[task]
+        return task
+
     def mode_at(self, moment: datetime) -> str:
         chosen = (e for e in reversed(self.events) if isinstance(e, log.Amendment))
         settings = next((e.protocol.settings for e in chosen if e.at <= moment), None)
@@ -105,6 +120,8 @@ class History:
             self._remove(entry)
         elif isinstance(entry, log.TaskEntry):
             self.trails[entry.task] = self.trail(entry.task).with_entry(entry)
+            if entry.task in self.merged_into:
+                self._carry_votes(self.kept_for(entry.task))
         elif isinstance(entry, log.Offer):
             for task in entry.tasks:
                 self.offered[task] = entry.model or self.offered.get(task, "")
@@ -117,6 +134,7 @@ class History:
         else:
             self.events.append(entry)
             self._take_event(entry)
+            self._take_curation(entry)
 
     def _take_event(self, event: LogEntry) -> None:
         match event:
@@ -144,12 +162,56 @@ class History:
             case log.StopWithdrawal():
                 self.stop, self.additions_come_first = None, event.cause == RECORDS_ADDED
 
+    def _take_curation(self, event: LogEntry) -> None:
+        match event:
+            case log.Management():
+                self.managers = event.managers
+            case log.Description():
+                self.descriptions[event.file] = event
+            case log.KeyPapers():
+                self.key_papers = event.references
+            case log.Outage():
+                self.unreachable_since = None if event.is_over else event.at
+            case log.Pairing():
+                self._pair(event)
+            case log.Separation(task=task):
+                known = self.sightings.get(task, ())
+                self.sightings[task] = tuple(each for each in known if each not in event.sightings)
+            case log.Rescreening():
+                for task in event.tasks:
+                    self.trails[task] = replace(self.trail(task), rescreened=True, settlement=None)
+            case log.Amendment() | log.Naming():
+                self._carry_votes(*{self.kept_for(task) for task in self.merged_into})
+
+    def _pair(self, pairing: log.Pairing) -> None:
+        pair = frozenset((pairing.task, pairing.other))
+        earlier = self.pairings.pop(pair, None)
+        if earlier and earlier.verdict is log.PairVerdict.MERGED:
+            del self.merged_into[earlier.task]
+        if pairing.verdict is log.PairVerdict.MERGED:
+            if pairing.task in self.merged_into or self.kept_for(pairing.other) == pairing.task:
+                return  # No task may be a copy of two others, or of itself.
+            self.merged_into[pairing.task] = pairing.other
+        if pairing.verdict is not log.PairVerdict.OPEN:
+            self.pairings[pair] = pairing
+        for task in pair:
+            self.trails[task] = replace(self.trail(task), is_copy=task in self.merged_into)
+        self._carry_votes(*pair & self.merged_into.keys(), *map(self.kept_for, pair))
+
+    def _carry_votes(self, *tasks: int) -> None:
+        for task in tasks:
+            copies = (self.trail(t) for t in self.merged_into if self.kept_for(t) == task)
+            self.trails[task] = self.trail(task).with_copies(copies)
+
     def _ask_first(self, tasks: Iterable[int], route: Route | None) -> None:
         for task in tasks:
             self.asked_first.setdefault(task, route)
 
     def _remove(self, removal: log.Removal) -> None:
         task = removal.task
+        for pairing in [pairing for pair, pairing in self.pairings.items() if task in pair]:
+            # Otherwise deleting the task that was kept would take its publication away.
+            self._pair(replace(pairing, verdict=log.PairVerdict.OPEN))
         self.removed.append(
             Removed(
                 removal, self.trails.pop(task, NO_TRAIL), self.sightings.pop(task, ()), self.stop

@@ -3,11 +3,12 @@
 They are stored as JSON. A new field needs a default, and anything else needs a migration.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 
 from msgspec import Struct
 
+from litscreen.records.origin import SourceKind
 from litscreen.records.record import Choice, FileKind, ImportedDecision
 from litscreen.review.settings import ProjectSettings
 from screeners.question import Question
@@ -51,6 +52,21 @@ class Amendment(LogEntry, frozen=True, kw_only=True):
     protocol: Protocol
     by: str = ""
     why: str = ""
+    clarification: bool = False
+    """The new wording means what the old one did, so the evidence for a stop stands."""
+
+
+class Management(LogEntry, frozen=True, kw_only=True):
+    """Who may change the review from now on, beside the admin."""
+
+    managers: tuple[str, ...]
+    by: str = ""
+
+
+class Outage(LogEntry, frozen=True, kw_only=True):
+    """Label Studio has ceased to answer, or answers again."""
+
+    is_over: bool = False
 
 
 class Refusal(LogEntry, frozen=True, kw_only=True):
@@ -86,6 +102,61 @@ class Search(LogEntry, frozen=True, kw_only=True):
     kind: FileKind
     became: tuple[tuple[int, int], ...]
     """Each record's position in the file, and its task."""
+
+
+class SearchDetails(Struct, frozen=True):
+    """What PRISMA-S asks about a search."""
+
+    source: str = ""
+    kind: SourceKind = SourceKind.DATABASE
+    searched_on: date | None = None
+    strategy: str = ""
+
+
+class Description(LogEntry, frozen=True, kw_only=True):
+    """Where a file came from. The latest holds."""
+
+    file: str
+    """By `history.file_key`."""
+    details: SearchDetails
+    by: str = ""
+
+
+class PairVerdict(StrEnum):
+    MERGED = "merged"
+    APART = "kept apart"
+    OPEN = "undone"
+
+
+class Pairing(LogEntry, frozen=True, kw_only=True):
+    """Someone's word on two tasks. If they are merged, `task` is a copy of `other`."""
+
+    task: int
+    other: int
+    verdict: PairVerdict
+    by: str = ""
+
+
+class Separation(LogEntry, frozen=True, kw_only=True):
+    """These records had been merged into the task on import, and were taken out again."""
+
+    task: int
+    sightings: tuple[tuple[str, int], ...]
+    by: str = ""
+
+
+class KeyPapers(LogEntry, frozen=True, kw_only=True):
+    """The papers that the team expects to find, each by a DOI, a PubMed id or a title."""
+
+    references: tuple[str, ...]
+    by: str = ""
+
+
+class Rescreening(LogEntry, frozen=True, kw_only=True):
+    """These were excluded under earlier criteria, and are to be decided again."""
+
+    tasks: tuple[int, ...]
+    by: str = ""
 
 
 class Arrival(LogEntry, frozen=True, kw_only=True):
@@ -252,7 +323,14 @@ AnyEntry = (
     | Connection
     | Software
     | Naming
+    | Management
+    | Outage
     | Search
+    | Description
+    | Pairing
+    | Separation
+    | KeyPapers
+    | Rescreening
     | Arrival
     | Offer
     | Check

@@ -1,11 +1,12 @@
 """The counts of the PRISMA 2020 flow diagram, as far as title and abstract screening goes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from litscreen.records.origin import SourceKind
 from litscreen.review.decisions import Decision
-from litscreen.review.sources import count_sources
-from litscreen.review.state import ReviewState
+from litscreen.review.sources import CountedFile, Identification
+from litscreen.review.state import Entry, ReviewState
 
 NO_REASON = "No reason given"
 
@@ -13,7 +14,7 @@ NO_REASON = "No reason given"
 @dataclass(frozen=True)
 class Prisma:
     sources: dict[str, int]
-    """Records by search, before de-duplication."""
+    """Records by source, before de-duplication."""
     duplicates: int
     ineligible_by_automation: int
     """Left unread after a stop. No person decided these."""
@@ -24,6 +25,10 @@ class Prisma:
     sought: int
     imported: int
     """Those of `screened` whose decision came in with the files."""
+    registers: tuple[str, ...] = ()
+    """Among the sources."""
+    columns: tuple["Prisma", ...] = ()
+    """If there were other methods: the share of databases and registers, and then theirs."""
 
     @property
     def identified(self) -> int:
@@ -34,21 +39,41 @@ class Prisma:
         return self.excluded + self.sought
 
 
-def prisma_counts(state: ReviewState, stopped: bool) -> Prisma:
-    decisions = Counter(entry.decision for entry in state.entries)
-    sources, deleted = count_sources(state)
-    merged = sum(sources.values()) - len(state.entries) - deleted
+def prisma_counts(state: ReviewState, found: Identification, stopped: bool) -> Prisma:
+    def flow(*columns: bool) -> Prisma:
+        files = [f for f in found.files if (f.details.kind is SourceKind.OTHER) in columns]
+        entries = [entry for entry, is_other in found.present if is_other in columns]
+        deleted = [gone for gone, is_other in found.deleted if is_other in columns]
+        stop = state.history.stop if stopped else None
+        tidied = sum(gone.was_unread for gone in deleted if stop and gone.stop == stop)
+        return _flow(files, entries, len(deleted), tidied, stopped)
+
+    whole = flow(False, True)
+    if any(file.records and file.details.kind is SourceKind.OTHER for file in found.files):
+        return replace(whole, columns=(flow(False), flow(True)))
+    return whole
+
+
+def _flow(
+    files: list[CountedFile], entries: list[Entry], deleted: int, tidied: int, stopped: bool
+) -> Prisma:
+    """`tidied` are those of the deleted that were unread at the stop."""
+    decisions = Counter(entry.decision for entry in entries)
+    sources: Counter[str] = Counter()
+    for file in files:
+        sources[file.name] += file.records
+    merged = sources.total() - len(entries) - deleted
     left_unread = decisions[Decision.UNREAD] if stopped else 0
-    tidied = min(state.history.unread_and_deleted_since_the_stop, deleted) if stopped else 0
     return Prisma(
-        sources=sources,
+        sources=dict(+sources),
         duplicates=merged + decisions[Decision.DUPLICATE],
         ineligible_by_automation=left_unread + tidied,
         removed_otherwise=deleted - tidied,
         pending=sum(n for decision, n in decisions.items() if decision.is_open) - left_unread,
         excluded=decisions[Decision.EXCLUDE],
         sought=decisions[Decision.INCLUDE] + decisions[Decision.MAYBE],
-        imported=sum(e.decision.label is not None and not e.trail.deciding for e in state.entries),
+        imported=sum(e.decision.label is not None and not e.trail.deciding for e in entries),
+        registers=tuple({f.name: 0 for f in files if f.details.kind is SourceKind.REGISTER}),
     )
 
 

@@ -1,7 +1,7 @@
 """The decisions that a stopping rule may count, in the order in which they were served."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -76,12 +76,8 @@ def words_of(question: Question | None) -> tuple[str, ...]:
 
 def criteria_changed_at(state: ReviewState) -> datetime | None:
     """When the question and criteria last stopped being something else, with votes cast under
-    them. An edit that was undone before anyone voted is no change."""
-    stated = [
-        (event.at, words)
-        for event in state.history.events
-        if isinstance(event, Amendment) and (words := words_of(event.protocol.question))
-    ]
+    them. An edit that was undone before anyone voted is no change, nor is a clarification."""
+    stated = list(_meanings_stated(state))
     edits = [(at, before) for (_, before), (at, after) in pairwise(stated) if before != after]
     if not edits:
         return None
@@ -93,6 +89,30 @@ def criteria_changed_at(state: ReviewState) -> datetime | None:
         if by_now > earlier and before != stated[-1][1]
     ]
     return max(changes, default=None)
+
+
+def _meanings_stated(state: ReviewState) -> Iterator[tuple[datetime, int]]:
+    """Each statement of the question, with a number that clarified wordings share."""
+    meanings: dict[tuple[str, ...], int] = {}
+    current = 0
+    for number, event in enumerate(state.history.events):
+        if isinstance(event, Amendment) and (words := words_of(event.protocol.question)):
+            current = current if event.clarification else meanings.get(words, number)
+            meanings[words] = current
+            yield event.at, current
+
+
+def excluded_under_earlier_criteria(state: ReviewState) -> list[Entry]:
+    """Likeliest first."""
+    changed_at = criteria_changed_at(state)
+    found = [
+        entry
+        for entry in state.entries
+        if changed_at and entry.decision is Decision.EXCLUDE
+        for decided_at in [min((a.at for a in entry.trail.deciding), default=entry.added_at)]
+        if decided_at and decided_at < changed_at
+    ]
+    return sorted(found, key=lambda entry: -(entry.probability or 0))
 
 
 def readings(

@@ -1,33 +1,68 @@
 """How many records each search identified. Neither a file's name nor its order matters."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
 
+from litscreen.records.origin import SourceKind
 from litscreen.records.record import FileKind
-from litscreen.review.history import History, Sighting
-from litscreen.review.state import ReviewState
+from litscreen.review.history import History, Removed, Sighting
+from litscreen.review.log import SearchDetails
+from litscreen.review.state import Entry, ReviewState
 
 NO_FILE = "Added in Label Studio"
 KEY_PAPERS = "Key papers in "
 
 
-def count_sources(state: ReviewState) -> tuple[dict[str, int], int]:
-    """The records of each source, and how many publications were deleted for good.
+@dataclass(frozen=True)
+class CountedFile:
+    key: str
+    file: str
+    name: str
+    """In the PRISMA diagram, where files of one source are added up."""
+    details: SearchDetails
+    records: int
+    added_at: datetime | None = None
+    described_by: str = ""
 
-    A file that is no search counts only for the publications that no search has found.
-    """
+
+@dataclass(frozen=True)
+class Identification:
+    files: list[CountedFile]
+    present: list[tuple[Entry, bool]]
+    deleted: list[tuple[Removed, bool]]
+    """For good. Each publication comes with whether it was found by other methods alone."""
+
+
+def identify(state: ReviewState) -> Identification:
+    """A file that is no search counts only for the publications that no search has found."""
     history = state.history
     present, deleted = _publications(state)
-    publications = [*present, *deleted]
-    searches = _searches(history, publications)
-    tally: Counter[str] = Counter()
-    for files in publications:
-        tally.update([key for key in files if key in searches] or files[:1] or [NO_FILE])
-    counts = {name: tally[key] for key, name in _names(history, tally)}
-    return counts | ({NO_FILE: tally[NO_FILE]} if tally[NO_FILE] else {}), len(deleted)
+    searches = _searches(history, [files for _, files in (*present, *deleted)])
+
+    def counted(files: list[str]) -> list[str]:
+        return [key for key in files if key in searches] or files[:1] or [NO_FILE]
+
+    tally = Counter(key for _, files in (*present, *deleted) for key in counted(files))
+    files = _counted_files(history, tally)
+    other = {file.key for file in files if file.details.kind is SourceKind.OTHER}
+    searched = {
+        history.kept_for(entry.task_id) for entry, keys in present if {*counted(keys)} - other
+    }
+    return Identification(
+        files,
+        [(entry, history.kept_for(entry.task_id) not in searched) for entry, _ in present],
+        [(gone, other.issuperset(counted(keys))) for gone, keys in deleted],
+    )
 
 
-def _publications(state: ReviewState) -> tuple[list[list[str]], list[list[str]]]:
+def usual_kind(kind: FileKind) -> SourceKind:
+    return SourceKind.OTHER if kind is FileKind.KEY_PAPERS else SourceKind.DATABASE
+
+
+def _publications(
+    state: ReviewState,
+) -> tuple[list[tuple[Entry, list[str]]], list[tuple[Removed, list[str]]]]:
     """For each, the file of each of its records. One that was deleted and added again is one."""
     history = state.history
     seen: set[Sighting] = set()
@@ -38,9 +73,9 @@ def _publications(state: ReviewState) -> tuple[list[list[str]], list[list[str]]]
         seen.update(each for each in sightings if history.files[each[0]].digest)
         return [key for key, _ in new]
 
-    present = [files_of(history.sightings.get(entry.task_id, ())) for entry in state.entries]
-    deleted = [(gone.sightings, files_of(gone.sightings)) for gone in reversed(history.removed)]
-    return present, [files for sightings, files in deleted if files or not sightings]
+    present = [(e, files_of(history.sightings.get(e.task_id, ()))) for e in state.entries]
+    deleted = [(gone, files_of(gone.sightings)) for gone in reversed(history.removed)]
+    return present, [(gone, files) for gone, files in deleted if files or not gone.sightings]
 
 
 def _searches(history: History, publications: list[list[str]]) -> set[str]:
@@ -51,10 +86,19 @@ def _searches(history: History, publications: list[list[str]]) -> set[str]:
     return plain | {key for files in unsearched for key in files if key in screened}
 
 
-def _names(history: History, tally: Counter[str]) -> Iterator[tuple[str, str]]:
+def _counted_files(history: History, tally: Counter[str]) -> list[CountedFile]:
     uses: Counter[str] = Counter()
+    files = []
     for key, file in history.files.items():
-        if tally[key]:
-            name = KEY_PAPERS + file.file if file.kind is FileKind.KEY_PAPERS else file.file
+        described = history.descriptions.get(key)
+        details = described.details if described else SearchDetails(kind=usual_kind(file.kind))
+        name = details.source or file.file
+        name = KEY_PAPERS + name if file.kind is FileKind.KEY_PAPERS else name
+        if tally[key] and not details.source:
             uses[name] += 1
-            yield key, name if uses[name] == 1 else f"{name}, search {uses[name]}"
+            name = name if uses[name] == 1 else f"{name}, search {uses[name]}"
+        by = described.by if described else ""
+        files.append(CountedFile(key, file.file, name, details, tally[key], file.at, by))
+    if tally[NO_FILE]:
+        files.append(CountedFile(NO_FILE, "", NO_FILE, SearchDetails(), tally[NO_FILE]))
+    return files

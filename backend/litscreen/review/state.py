@@ -33,6 +33,11 @@ class Entry:
         return self.trail.standing
 
     @property
+    def awaits_rescreening(self) -> bool:
+        """It is served with the conflicts, and holds a stop back as they do."""
+        return self.decision is Decision.CONFLICT and self.trail.rescreened
+
+    @property
     def drawn(self) -> bool:
         return self.route is Route.RANKING
 
@@ -73,7 +78,7 @@ def entries_of(
     reviewers, entries = history.settings.reviewers, []
     for task, record in records.items():
         trail = history.trail(task)
-        first = trail.first_reading if trail.answers else None
+        first = trail.first_reading if trail.answers or trail.carried else None
         entries.append(
             Entry(
                 task_id=task,

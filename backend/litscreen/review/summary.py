@@ -13,6 +13,7 @@ from litscreen.review.reviewers import (
     pair_agreements,
 )
 from litscreen.review.sequence import in_screening_order, is_screened_here
+from litscreen.review.sources import CountedFile, identify
 from litscreen.review.state import Entry, ReviewState
 from litscreen.review.verdict import Status, Verdict, verdict
 from litscreen.review.waiting import Waiting, count_records, waiting_for_reviewers
@@ -40,6 +41,7 @@ class Summary:
     agreements: tuple[PairAgreement, ...]
     waiting: tuple[Waiting, ...]
     doubted: tuple[Entry, ...]
+    files: list[CountedFile]
     prisma: Prisma
     reasons: dict[str, int]
 
@@ -53,7 +55,12 @@ class Summary:
 
     @property
     def conflicts(self) -> list[Entry]:
-        return [entry for entry in self.state.entries if entry.decision is Decision.CONFLICT]
+        disputed = (entry for entry in self.state.entries if entry.decision is Decision.CONFLICT)
+        return [entry for entry in disputed if not entry.awaits_rescreening]
+
+    @property
+    def to_screen_again(self) -> int:
+        return sum(entry.awaits_rescreening for entry in self.state.entries)
 
     @property
     def agreement(self) -> Agreement:
@@ -73,7 +80,7 @@ class Summary:
 
 def summarise(state: ReviewState) -> Summary:
     groups, check = risk_groups(state), random_check(state)
-    waiting = waiting_for_reviewers(state)
+    waiting, found = waiting_for_reviewers(state), identify(state)
     result = verdict(state, groups, check, waiting)
     return Summary(
         state=state,
@@ -85,7 +92,8 @@ def summarise(state: ReviewState) -> Summary:
         agreements=pair_agreements(state),
         waiting=waiting,
         doubted=doubted_excludes(state),
-        prisma=prisma_counts(state, stopped=result.status is Status.STOPPED),
+        files=found.files,
+        prisma=prisma_counts(state, found, stopped=result.status is Status.STOPPED),
         reasons=exclusion_reasons(state),
     )
 

@@ -1,6 +1,6 @@
 """All that the log holds about one task, and which of its votes stand."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from msgspec import Struct
@@ -39,6 +39,12 @@ class Trail(Struct, frozen=True):
     drafts: tuple[Draft, ...] = ()
     postponed_at: datetime | None = None
     reopened: bool = False
+    rescreened: bool = False
+    """It was excluded under earlier criteria, and was put to the team again."""
+    is_copy: bool = False
+    """It has been merged into another task, for which its votes count."""
+    carried: tuple[Vote, ...] = ()
+    """The votes on the copies that have been merged into this one."""
 
     @property
     def votes(self) -> list[Vote]:
@@ -63,7 +69,9 @@ class Trail(Struct, frozen=True):
     def is_disputed(self) -> bool:
         """Include and Maybe agree. A lost vote agrees with none."""
         choices = {vote.choice for vote in self.standing}
-        if self.is_last_copy:
+        if self.is_copy:
+            return False
+        if self.is_last_copy or (self.rescreened and choices <= {Choice.EXCLUDE}):
             return True
         return None in choices or (len(choices) > 1 and choices != {Choice.INCLUDE, Choice.MAYBE})
 
@@ -125,7 +133,7 @@ class Trail(Struct, frozen=True):
             for vote in self.votes
             if (vote.route is not Route.UNKNOWN if vote.is_skip else vote.annotation not in gone)
         )
-        return min(kept, key=lambda vote: vote.began, default=None)
+        return min([*kept] or self.carried, key=lambda vote: vote.began, default=None)
 
     @property
     def route(self) -> Route | None:
@@ -180,6 +188,11 @@ class Trail(Struct, frozen=True):
 
         return replace(self, answers=tuple(map(renamed, self.answers)))._recounted(self)
 
+    def with_copies(self, copies: Iterable["Trail"]) -> "Trail":
+        votes = (vote for copy in copies for vote in copy.standing)
+        carried = tuple(vote for vote in votes if vote.choice is not Choice.DUPLICATE)
+        return self if carried == self.carried else replace(self, carried=carried)._recounted(self)
+
     def _settled_by(self, new: Settlement) -> "Trail":
         old = self.settlement
         is_correction = old is not None and old.annotation == new.annotation
@@ -207,7 +220,9 @@ class Trail(Struct, frozen=True):
         versions = {(v.annotation, v.reviewer): v for v in self.votes if v.annotation not in gone}
         cast = [v for v in versions.values() if v.is_lost or v.choice not in (None, Choice.SKIP)]
         by_reviewer = {vote.reviewer: vote for vote in sorted(cast, key=lambda vote: vote.at)}
-        standing = tuple(sorted(by_reviewer.values(), key=lambda vote: vote.at))
+        # Someone who included one copy and excluded another makes a conflict, and loses neither.
+        stances = {_stance(vote): vote for vote in (*self.carried, *by_reviewer.values())}
+        standing = tuple(sorted(stances.values(), key=lambda vote: vote.at))
         trail = replace(self, standing=standing)
         return trail if trail._keeps_settlement(before) else replace(trail, settlement=None)
 
@@ -220,6 +235,10 @@ class Trail(Struct, frozen=True):
             return False
         new = set(self.positions) - set(before.positions)
         return all(choice is settlement.choice for _, choice in new)
+
+
+def _stance(vote: Vote) -> tuple[str, Choice | None]:
+    return vote.reviewer, Choice.INCLUDE if vote.choice is Choice.MAYBE else vote.choice
 
 
 def meaning_of(wording: tuple[str, ...], meanings: Mapping[str, Choice | None]) -> Choice | None:

@@ -114,8 +114,12 @@ def why_the_stop_fell(state: ReviewState, stop: Stop) -> str:
     for event in state.history.events:
         if isinstance(event, Amendment) and event.at <= stop.at:
             earlier = event.protocol
+    if (criteria_changed_at(state) or stop.at) <= stop.at:
+        earlier = structs.replace(earlier, question=state.question)  # At most it was clarified.
     if changed := next(amendments(earlier, state.history.protocol), None):
         return changed
+    if any(entry.awaits_rescreening for entry in state.entries):
+        return "earlier excludes were put back for screening"
     if any(entry.decision is Decision.CONFLICT for entry in state.entries):
         return "reviewers disagreed on a record"
     if any(entry.reached_at and entry.reached_at > stop.at for entry in state.entries):
@@ -228,9 +232,11 @@ def _to_do(
     waiting = tuple(item for item in waiting if item.kind == "deleted" or not state.history.stop)
     latest = (e.trail.latest.values() for e in state.entries if e.trail.answers)
     in_doubt = {a.wording for each in latest for a in each if isinstance(a, Vote) and a.is_in_doubt}
+    again = sum(entry.awaits_rescreening for entry in state.entries)
     steps = [
         (len(in_doubt), "Say what is meant by {} of the interface.", "choice"),
-        (decisions[Decision.CONFLICT], "Settle {}.", "conflict"),
+        (decisions[Decision.CONFLICT] - again, "Settle {}.", "conflict"),
+        (again, "Decide {} again, under the changed criteria.", "excluded record"),
         (decisions[Decision.AWAITING_SECOND], "Get a second vote on {}.", "record"),
         (count_records(waiting, "skipped"), "Decide {}.", "skipped record"),
         (count_records(waiting, "postponed"), "Decide {}.", "postponed record"),

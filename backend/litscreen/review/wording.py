@@ -1,7 +1,7 @@
 """Numbers as a reader expects them, the same on the page, in the terminal and in the report."""
 
 import math
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
 from litscreen.review.settings import ProjectSettings
@@ -51,8 +51,8 @@ def kappa_band(kappa: float) -> str:
     return next((word for above, word in bands if kappa > above), lowest)
 
 
-def day(at: datetime) -> str:
-    at = at.astimezone(UTC)
+def day(at: date) -> str:
+    at = at.astimezone(UTC) if isinstance(at, datetime) else at
     return f"{at.day} {at:%B %Y}"
 
 

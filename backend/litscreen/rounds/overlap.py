@@ -15,6 +15,7 @@ def fit_overlaps(engine: Engine, key: str, history: History, rows: Iterable[Any]
     reviewers = history.settings.reviewers
     for row in rows:
         is_touched = row.annotation_count or row.is_labeled or row.overlap < reviewers
+        is_touched = is_touched or row.id in history.merged_into or history.trail(row.id).carried
         if is_touched and (changes := _changes(history, row, reviewers)):
             set_overlap(engine, key, row.id, changes)
 

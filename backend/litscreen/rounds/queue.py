@@ -89,6 +89,7 @@ class _Queue:
         placed = [row for row in self.rows if None not in (row.rank_row_id, row.rank_score)]
         # Label Studio itself hands skipped and half-screened records to the other reviewers.
         unread = {row.id: row for row in placed if not row.annotation_count and not row.imported}
+        unread = {task: row for task, row in unread.items() if task not in history.merged_into}
         head = list(self._head(result, unread, new_decisions))
         lowest = min([FIRST_SCORE, *(row.rank_score for row in placed)])
         moves = order.moves({row.id: row.rank_score for row in unread.values()}, head, lowest)

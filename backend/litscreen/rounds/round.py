@@ -3,6 +3,8 @@
 from sqlalchemy import func, select
 
 from litscreen.engine import Engine
+from litscreen.labelstudio.client import LabelStudioError
+from litscreen.review.log import Outage
 from litscreen.rounds.intake import take_changes
 from litscreen.rounds.intake.stop import check_stop
 from litscreen.rounds.queue import push
@@ -11,14 +13,25 @@ from litscreen.rounds.repair import repair
 from litscreen.rounds.state import learning_labels
 from litscreen.store.lease import RunningJob, exclusively
 from litscreen.store.ledger import list_jobs, request_job
-from litscreen.store.log import load_history
+from litscreen.store.log import append, load_history
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
-from litscreen.store.tables import Job, ModelVersion, Project
+from litscreen.store.tables import Job, ModelVersion, Project, now
+
+NO_ANSWER = (None, 502, 503, 504)
+"""From Label Studio, or from a proxy in front of it."""
 
 
 def run_round(engine: Engine, key: str, job: RunningJob) -> None:
-    play_round(engine, key, **job.options)
+    was_out = load_history(engine.store, key).unreachable_since is not None
+    try:
+        play_round(engine, key, **job.options)
+    except LabelStudioError as error:
+        if error.status in NO_ANSWER and not was_out:
+            append(engine.store, key, [Outage(at=now())])
+        raise
+    if was_out:
+        append(engine.store, key, [Outage(at=now(), is_over=True)])
 
 
 def run_round_now(engine: Engine, key: str, full: bool = False) -> None:

@@ -41,6 +41,7 @@ def amend(
     settings: dict[str, Any] | None = None,
     by: str = "",
     why: str = "",
+    clarification: bool = False,
     **parts: Any,
 ) -> None:
     """Change some `ProjectSettings` or other parts of the `Protocol`, in `project` as well."""
@@ -58,7 +59,10 @@ def amend(
             row = update(Project).filter_by(key=project.key)
             session.execute(row.values(key=project.key))
             protocol = amended(_history(store, session, project.key).protocol)
-            _append(session, project.key, [Amendment(at=now(), protocol=protocol, by=by, why=why)])
+            entry = Amendment(
+                at=now(), protocol=protocol, by=by, why=why, clarification=clarification
+            )
+            _append(session, project.key, [entry])
             session.execute(row.values(_columns(protocol)))
     for name, value in _columns(protocol).items():
         setattr(project, name, value)

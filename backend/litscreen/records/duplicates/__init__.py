@@ -24,10 +24,12 @@ __all__ = [
     "DoubtfulPair",
     "deduplicate",
     "doubtful_between",
+    "look_alikes",
     "match_existing",
     "merge",
     "write_doubtful",
 ]
+SAME_BY_THE_RULES = "alike enough to be merged on import"
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +102,15 @@ def doubtful_between(existing: Sequence[Record], new: Sequence[Record]) -> list[
         for first, second, reason in clustering.doubtful
         if first < len(existing)
     ]
+
+
+@collector_paused()
+def look_alikes(records: Sequence[Record]) -> list[tuple[int, int, str]]:
+    """The positions of any two that may be one publication, and why. Nothing is merged."""
+    clustering = cluster([profile_of(record) for record in records])
+    groups = map(sorted, clustering.clusters)
+    same = [(first, other, SAME_BY_THE_RULES) for first, *others in groups for other in others]
+    return same + clustering.doubtful
 
 
 def write_doubtful(path: str | os.PathLike[str], pairs: Sequence[DoubtfulPair]) -> None:

@@ -122,7 +122,7 @@ def profile_of(record: Record) -> Profile:
         or bool(_MEETING_TYPE.search(kind))
         or bool(_MEETING_NOTE.search(f"{title} {record.journal[:_LONGEST]} {notes}".lower())),
         form=_form(kind, record.journal[:_LONGEST] or _issuer(record, notes)),
-        doi=_doi(record.doi),
+        doi=plain_doi(record.doi),
         pmid=pmid.lstrip("0") if pmid.isdecimal() else "",
         registry_id=registry_id,
         trials=trials,
@@ -163,7 +163,7 @@ def _first_number(text: str) -> str:
     return match[0].lstrip("0") if match else ""
 
 
-def _doi(doi: str) -> str:
+def plain_doi(doi: str) -> str:
     start = doi.find("10.")
     if start < 0:
         return ""

@@ -19,7 +19,7 @@ def reopen_last_copies(store: Store, project: Project) -> None:
         task
         for task, trail in history.trails.items()
         if trail.deciding and trail.deciding[0].choice is Choice.DUPLICATE and not trail.reopened
-        if current_decision(trail, reviewers, None) is Decision.DUPLICATE
+        if current_decision(trail, reviewers, None) is Decision.DUPLICATE and not trail.is_copy
     ]
     if not marked or _compared.get(project.key) == (project.pool_revision, marked):
         return
@@ -28,6 +28,7 @@ def reopen_last_copies(store: Store, project: Project) -> None:
         for task, choice in imported_choices(store, project.key).items()
         if choice == Decision.DUPLICATE and not history.trail(task).deciding
     ]
+    imported = list(dict.fromkeys([*imported, *history.merged_into]))
     if len(marked) + len(imported) > 1:
         records = load_records(store, project.key)
         fullest_first = sorted(

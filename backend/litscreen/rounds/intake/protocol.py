@@ -32,6 +32,7 @@ class Request:
     why: str = ""
     settings: Json = field(default_factory=dict)
     question: Parts = field(default_factory=dict)
+    clarification: bool = False
 
 
 def take_protocol(
@@ -70,7 +71,7 @@ def take_protocol(
 
     question = question_of(_question(store, project, config, params) | request.question)
     parts = {"question": question, "meanings": interface.choices, "reasons": interface.reasons}
-    amend(store, project, settings, request.by, request.why, **parts)
+    amend(store, project, settings, request.by, request.why, request.clarification, **parts)
     seen = project.seen_settings | seen
     update_project(store, project, label_config=config, extra_params=params, seen_settings=seen)
 

@@ -20,6 +20,7 @@ def offers_within_reach(
     open_records = order.head_size(len(authors | order.active_reviewers(history, now())), 0)
     # The last round's rows may have moved after a reviewer had gone on in the order before it.
     passed = {*versions, *history.with_drafts, *history.last_moved, *history.asked_first}
+    passed.update(history.merged_into)
     unread = (Task.annotation_count == 0, Task.imported.is_(None), Task.rank_score.is_not(None))
     query = select(Task.id).filter_by(project_key=key).where(*unread).order_by(Task.rank_score)
     with store.transaction() as session:

@@ -15,7 +15,7 @@ from litscreen.store.log import append, load_entries, load_history
 from litscreen.store.projects import update_project
 from litscreen.store.tables import Project, now
 
-_WEIGHTY = (log.Amendment, log.Answer, log.Withdrawal, log.Arrival, log.Removal)
+_WEIGHTY = (log.Amendment, log.Answer, log.Withdrawal, log.Arrival, log.Removal, log.Pairing)
 
 
 def check_stop(store: Store, project: Project, always: bool = False) -> None:
