@@ -83,11 +83,13 @@ def connect_project(
     return _apply(engine, project_id, Request(ADMIN, why, changes, parts))
 
 
-def set_project(engine: Engine, project_id: int, why: str = "", **changes: Any) -> Project:
+def set_project(
+    engine: Engine, project_id: int, why: str = "", by: str = ADMIN, **changes: Any
+) -> Project:
     """Change `ProjectSettings`, in the log and in Label Studio."""
     project = find_project(engine, project_id)
     _check_wordings(project.label_config, changes)
-    request = Request(ADMIN, why, changes)
+    request = Request(by, why, changes)
     if project.connected:
         return _apply(engine, project_id, request)
     if shared := sorted(changes.keys() & {*wiring.BACKED_UP, "reviewers"}):
