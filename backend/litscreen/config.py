@@ -37,6 +37,8 @@ class Config:
     secret: str = field(default="", repr=False)
     reconcile_seconds: float = 30.0
     """How often Label Studio is read for decisions whose webhook was lost."""
+    demo_account: str = ""
+    """The file with the account that the demo's address signs in to."""
 
     def __post_init__(self) -> None:
         for setting in ("label_studio_url", "label_studio_public_url", "url", "public_url"):
@@ -58,9 +60,13 @@ class Config:
     def browser_url(self) -> str:
         return self.public_url or self.url
 
+    @property
+    def label_studio_browser_url(self) -> str:
+        return self.label_studio_public_url or self.label_studio_url
+
     def project_url(self, project_id: int) -> str:
         """The project's page in Label Studio, for a browser."""
-        return f"{self.label_studio_public_url or self.label_studio_url}/projects/{project_id}/data"
+        return f"{self.label_studio_browser_url}/projects/{project_id}/data"
 
     @classmethod
     def from_environment(cls, **defaults: Any) -> "Config":

@@ -33,6 +33,10 @@ class Credentials:
     def admin_token(self) -> str:
         return self.derive("admin")
 
+    @property
+    def demo_token(self) -> str:
+        return self.derive("demo")
+
     def protocol_token(self, project_id: int) -> str:
         return self.derive(f"protocol:{project_id}")
 

@@ -2,8 +2,8 @@
 
 import shlex
 import signal
-import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
@@ -13,7 +13,7 @@ from litscreen.config import DEFAULT_PORT, Config
 
 if TYPE_CHECKING:
     from litscreen.demo.workspace import Workspace
-    from litscreen.records.record import Record
+    from litscreen.projects.searches import Searches
     from screeners.interface import Question
 
 PORT = click.IntRange(1, 65535)
@@ -42,16 +42,16 @@ def demo_command(
     """
     from litscreen.demo.workspace import running_workspace
 
-    records, question, title = _choose_review(files, question)
+    searches, question, title = _choose_review(files, question)
     folder = (folder or Config.from_environment().data_dir / "demo").absolute()
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     click.echo("Starting Label Studio. The first time takes about a minute.")
     try:
         with running_workspace(folder, port, backend_port) as workspace:
-            click.echo(f"Opening a review of {len(records):,} records.")
+            click.echo(f"Opening a review of {len(searches.records):,} records.")
             with progress_bar("Importing") as progress:
-                project_id, is_new = workspace.open_review(records, question, title, progress)
+                project_id, is_new = workspace.open_review(searches, question, title, progress)
             _welcome(workspace, project_id, is_new)
             workspace.watch()
     except KeyboardInterrupt:
@@ -60,52 +60,42 @@ def demo_command(
 
 def _choose_review(
     files: tuple[Path, ...], question: "Question | None"
-) -> "tuple[list[Record], Question, str]":
+) -> "tuple[Searches, Question, str]":
     """Records, question and project title. Bad input is refused here, before anything starts."""
-    from litscreen.cli.projects import read_publications
+    from litscreen.cli.projects import read_searches
     from litscreen.demo import sample
     from litscreen.labelstudio.question import render_config
+    from litscreen.projects.searches import Searches
     from screeners.interface import Question
 
     if not files and question is None:
         own = Question(sample.QUESTION, sample.CRITERIA)
-        return sample.sample_review().records, own, sample.TITLE
+        with TemporaryDirectory() as folder:
+            path = sample.sample_review().write(Path(folder, sample.FILE))
+            return Searches.read(path), own, sample.TITLE
     if not files or question is None:
         raise click.ClickException(
             "Your own review needs both a file and a question, as in: "
             "make demo FILE=search.ris QUESTION='Does exercise reduce depression?'"
         )
     render_config(question)
-    return read_publications(files, None), question, ""
+    return read_searches(files, None), question, ""
 
 
 def _welcome(workspace: "Workspace", project_id: int, is_new: bool) -> None:
-    engine, account = workspace.engine, workspace.label_studio.account
-    titles = workspace.project_titles()
-    state = "is ready" if is_new else "is as you left it"
-    others = "".join(
-        f"\n  {title}: {engine.config.project_url(number)}"
-        for number, title in titles.items()
-        if number != project_id
-    )
-    program = shlex.quote(str(Path(sys.executable).with_name("litscreen")))
+    account, title = workspace.label_studio.account, workspace.project_titles()[project_id]
     click.echo(f"""
-Project {project_id}, "{titles[project_id]}", {state}.
+Project {project_id}, "{title}", {"is ready" if is_new else "is as you left it"}.
 
-  Address:   {engine.config.project_url(project_id)}
+Open this in your browser. It signs you in, and offers that review and "New review".
+
+  Address:   {workspace.address}
+
+Should a page ask you to sign in:
+
   Email:     {account.email}
   Password:  {account.password}
 
-Log in and press "Label All Tasks". Then press i to include or e to exclude, and Enter.
+For commands in another terminal: source {shlex.quote(str(workspace.settings_file))}
 
-  Progress:  {engine.credentials.status_url(project_id)}
-  Exports:   {engine.config.browser_url}/  (admin token {engine.credentials.admin_token})
-
-To use commands such as status, export and report from another terminal:
-
-  source {shlex.quote(str(workspace.settings_file))}
-  {program} status {project_id}
-""")
-    if others:
-        click.echo(f"Your other projects:{others}\n")
-    click.echo("Press Ctrl-C to stop.")
+Leave this window open while you work. Press Ctrl-C to stop.""")

@@ -19,18 +19,12 @@ from litscreen.text import count
 )
 def export_command(project_id: int, output: Path, by_decision: bool) -> None:
     """Write the records and their decisions as .ris, .csv, .xlsx or .jsonl."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.state import fresh_state
+    from litscreen.projects.project import Project
     from litscreen.records.writing import check_output
-    from litscreen.report.export import export_by_decision, export_state
 
     check_output(output)
-    state = fresh_state(open_engine(), project_id)
-    if by_decision:
-        written = export_by_decision(state, output)
-    else:
-        export_state(state, output)
-        written = {output: len(state.entries)}
+    project = Project.open(project_id)
+    written, state = project.export(output, by_decision), project.state()
     for path, records in written.items():
         click.echo(f"Wrote {count(records, 'record')} to {path}.")
     counts = Counter(entry.decision.value for entry in state.entries)

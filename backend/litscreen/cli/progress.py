@@ -16,10 +16,9 @@ def status_command(project_id: int | None, as_json: bool) -> None:
     from litscreen.engine import open_engine
     from litscreen.labelstudio.client import LabelStudioError
     from litscreen.projects.overview import load_overview
-    from litscreen.projects.state import fresh_state
+    from litscreen.projects.project import Project
     from litscreen.projects.terminal import status_json, status_text
-    from litscreen.review.summary import summarise
-    from litscreen.store.projects import get_project, list_projects, project_by_id
+    from litscreen.store.projects import list_projects, project_by_id
 
     engine = open_engine()
     store = engine.store
@@ -27,8 +26,7 @@ def status_command(project_id: int | None, as_json: bool) -> None:
         overviews = [load_overview(engine, project) for project in list_projects(store)]
     else:
         try:
-            state = fresh_state(engine, project_id, full=False)
-            overviews = [load_overview(engine, get_project(store, state.key), summarise(state))]
+            overviews = [Project(engine, project_id).overview()]
         except LabelStudioError as error:
             if error.status:
                 raise
@@ -56,26 +54,16 @@ def check_command(project_id: int, kind: str, size: int | None, yes: bool) -> No
     added     the unread records of an updated search
     excludes  the excluded records that the model most doubts, in a tab
     """
-    from litscreen.engine import open_engine
-    from litscreen.projects import actions
-    from litscreen.projects.state import fresh_state
+    from litscreen.projects.project import Project
     from litscreen.review.random_check import planned_size
 
     if size and kind != "random":
         raise click.UsageError("--size belongs to the random check.")
-    engine = open_engine()
-    if kind == "random":
-        if not yes:
-            size = planned_size(fresh_state(engine, project_id, full=False), size)
-            click.confirm(f"Draw {size:,} records? It can be done only once.", abort=True)
-        click.echo(actions.draw_random_check(engine, project_id, size))
-    else:
-        action = {
-            "at-risk": actions.serve_at_risk,
-            "added": actions.serve_additions,
-            "excludes": actions.list_second_look,
-        }[kind]
-        click.echo(action(engine, project_id))
+    project = Project.open(project_id)
+    if kind == "random" and not yes:
+        size = planned_size(project.state(), size)
+        click.confirm(f"Draw {size:,} records? It can be done only once.", abort=True)
+    click.echo(project.check(kind, size))
 
 
 @click.command("stop")
@@ -83,10 +71,9 @@ def check_command(project_id: int, kind: str, size: int | None, yes: bool) -> No
 @click.option("--anyway", is_flag=True, help="Stop without a verdict. The report says so.")
 def stop_command(project_id: int, anyway: bool) -> None:
     """Record that screening has stopped, so that the report is final."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.actions import record_stop
+    from litscreen.projects.project import Project
 
-    click.echo(record_stop(open_engine(), project_id, anyway))
+    click.echo(Project.open(project_id).stop(anyway))
 
 
 @click.command("report")
@@ -99,15 +86,12 @@ def stop_command(project_id: int, anyway: bool) -> None:
 )
 def report_command(project_id: int, output: Path | None) -> None:
     """Write the report, the PRISMA diagram and the audit file."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.state import fresh_state
-    from litscreen.report.document import report_paths, write_report
+    from litscreen.projects.project import Project
+    from litscreen.report.document import report_paths
     from litscreen.report.methods import methods_text
-    from litscreen.review.summary import summarise
 
     paths = report_paths(output or Path(f"report-{project_id}.html"))
-    summary = summarise(fresh_state(open_engine(), project_id))
-    write_report(summary, paths[0])
+    summary = Project.open(project_id).report(paths[0])
     click.echo(methods_text(summary))
     click.echo(f"\nWrote {', '.join(map(str, paths))}.", err=True)
     if not summary.finished:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from litscreen.cli.files import label_column_option, read_and_summarize, show_doubtful
+from litscreen.cli.files import label_column_option, show_doubtful
 from litscreen.cli.options import (
     files_argument,
     model_option,
@@ -21,9 +21,8 @@ from litscreen.cli.options import (
 from litscreen.review.settings import MEANINGS, Mode, ProjectSettings, StoppingRule
 
 if TYPE_CHECKING:
-    from litscreen.engine import Engine
-    from litscreen.records.record import Record
-    from litscreen.store.tables import Project
+    from litscreen.projects.project import Project
+    from litscreen.projects.searches import Searches
     from screeners.interface import Question
 
 
@@ -108,23 +107,21 @@ def create_command(
     as_json: bool,
 ) -> None:
     """Make a ranked Label Studio project from database exports."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.create import create_project
+    from litscreen.projects.project import Project
     from screeners.question_check import check_question
 
-    settings = ProjectSettings(**changes)
-    records = read_publications(files, label_column)
-    engine = open_engine()
+    ProjectSettings(**changes)  # Refused before any file is read.
+    searches = read_searches(files, label_column)
     with progress_bar("Importing") as progress:
-        project = create_project(engine, records, question, settings, title, progress)
+        project = Project.create(searches, question, title=title, progress=progress, **changes)
+    records = len(searches.records)
     for line in check_question(question):
         click.echo(line, err=True)
     if as_json:
-        click.echo(
-            json.dumps({"project": project.id, "records": len(records), **_links(engine, project)})
-        )
+        links = {"url": project.url, "status_url": project.status_url}
+        click.echo(json.dumps({"project": project.id, "records": records, **links}))
     else:
-        _announce(engine, project, f"Project {project.id} is ready, with {len(records):,} records.")
+        _announce(project, f"Project {project.id} is ready, with {records:,} records.")
 
 
 @click.command("add")
@@ -133,12 +130,11 @@ def create_command(
 @label_column_option
 def add_command(project_id: int, files: tuple[Path, ...], label_column: str | None) -> None:
     """Add an updated search: only new publications become tasks."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.importing import add_records
+    from litscreen.projects.project import Project
 
-    records = read_publications(files, label_column)
+    searches = read_searches(files, label_column)
     with progress_bar("Importing") as progress:
-        result = add_records(open_engine(), project_id, records, progress)
+        result = Project.open(project_id).add(searches, progress=progress)
     show_doubtful(result.doubtful)
     click.echo(f"Added {result.added:,} new records. {result.known:,} were in the project already.")
 
@@ -151,27 +147,26 @@ def connect_command(
     project_id: int, question: "Question | None", why: str, changes: dict[str, Any]
 ) -> None:
     """Rank the queue of an existing Label Studio project."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.connect import ChoicesInDoubt, connect_project
+    from litscreen.projects.connect import ChoicesInDoubt
+    from litscreen.projects.project import Project
+    from litscreen.projects.state import find_project
     from litscreen.rounds.state import interface_of
 
-    engine = open_engine()
     try:
-        project = connect_project(engine, project_id, question, why, **changes)
+        project = Project.connect(project_id, question, why=why, **changes)
     except ChoicesInDoubt as doubt:
         if not sys.stdin.isatty():
             raise
         meaning = click.Choice(MEANINGS)
         answers = {w: click.prompt(f"The choice {w!r} means", type=meaning) for w in doubt.wordings}
         changes["choices"] = changes.get("choices", {}) | answers
-        project = connect_project(engine, project_id, question, why, **changes)
-    click.echo(f"Question: {project.question.text if project.question else ''}")
-    for wording, choice in interface_of(project).choices.items():
+        project = Project.connect(project_id, question, why=why, **changes)
+    row = find_project(project.engine, project.id)
+    click.echo(f"Question: {row.question.text if row.question else ''}")
+    for wording, choice in interface_of(row).choices.items():
         click.echo(f"The choice {wording!r} counts as {choice}.")
-    click.echo(
-        f"Reviewers for each record: {project.settings.reviewers}. Mode: {project.settings.mode}."
-    )
-    _announce(engine, project, f"Project {project.id} is connected and ranked.")
+    click.echo(f"Reviewers for each record: {row.settings.reviewers}. Mode: {row.settings.mode}.")
+    _announce(project, f"Project {project.id} is connected and ranked.")
 
 
 @click.command("set")
@@ -179,38 +174,26 @@ def connect_command(
 @amendment_options
 def set_command(project_id: int, why: str, changes: dict[str, Any]) -> None:
     """Show or change a project's settings. The report lists later changes."""
-    from litscreen.engine import open_engine
-    from litscreen.projects.connect import set_project
-    from litscreen.projects.state import find_project
+    from litscreen.projects.project import Project
 
-    engine = open_engine()
-    project = (
-        set_project(engine, project_id, why, **changes)
-        if changes
-        else find_project(engine, project_id)
-    )
-    for name, value in vars(project.settings).items():
+    project = Project.open(project_id)
+    settings = project.set(why=why, **changes) if changes else project.settings
+    for name, value in vars(settings).items():
+        value = ", ".join(value) if isinstance(value, tuple) else value
         click.echo(f"{name.replace('_', '-')}: {'default' if value is None else value}")
 
 
-def read_publications(files: tuple[Path, ...], label_column: str | None) -> "list[Record]":
-    from litscreen.records.duplicates import deduplicate
+def read_searches(files: tuple[Path, ...], label_column: str | None) -> "Searches":
+    from litscreen.projects.searches import Searches
 
-    records = read_and_summarize(files, label_column)
-    result = deduplicate(records)
-    click.echo(f"Duplicates merged: {len(records) - len(result.records):,}", err=True)
-    show_doubtful(result.doubtful)
-    return result.records
-
-
-def _links(engine: "Engine", project: "Project") -> dict[str, str]:
-    return {
-        "url": engine.config.project_url(project.id),
-        "status_url": engine.credentials.status_url(project.id),
-    }
+    searches = Searches.read(files, label_column)
+    for summary in searches.reading.summaries:
+        click.echo(summary, err=True)
+    click.echo(f"Duplicates merged: {searches.duplicates:,}", err=True)
+    show_doubtful(searches.deduplication.doubtful)
+    return searches
 
 
-def _announce(engine: "Engine", project: "Project", headline: str) -> None:
-    links = _links(engine, project)
-    click.echo(f"{headline}\nScreen:   {links['url']}  (press Label All Tasks)")
-    click.echo(f"Progress: {links['status_url']}")
+def _announce(project: "Project", headline: str) -> None:
+    click.echo(f"{headline}\nScreen:   {project.url}  (press Label All Tasks)")
+    click.echo(f"Progress: {project.status_url}")

@@ -12,6 +12,7 @@ from pathlib import Path
 from litscreen.demo.service import LOOPBACK, Service, is_healthy
 from screeners.errors import ScreeningError
 
+ACCOUNT_FILE = "account.json"
 BANNED_SUBNETS = (
     "0.0.0.0/8,10.0.0.0/8,100.64.0.0/10,169.254.0.0/16,172.16.0.0/12,192.168.0.0/16,"
     "::ffff:0:0/96,fc00::/7,fe80::/10"
@@ -58,7 +59,7 @@ class Account:
     @classmethod
     def kept_in(cls, folder: Path) -> "Account":
         """The folder's account, made on first use."""
-        path = folder / "account.json"
+        path = folder / ACCOUNT_FILE
         if not path.exists():
             account = cls("reviewer@example.org", secrets.token_hex(8), secrets.token_hex(20))
             draft = path.with_suffix(".part")

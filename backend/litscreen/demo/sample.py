@@ -18,6 +18,7 @@ CRITERIA = (
     "depressive symptoms. Exclude studies in children or animals, observational studies, "
     "reviews and protocols."
 )
+FILE = "invented-sample.jsonl"
 SOURCE = "Invented for the litscreen demo"
 
 ELEMENTS = ("population", "intervention", "outcome", "design")

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -12,14 +12,17 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from litscreen.config import Config
-from litscreen.demo.label_studio import LabelStudioService
+from litscreen.demo.label_studio import ACCOUNT_FILE, LabelStudioService
 from litscreen.demo.service import LOOPBACK, BackendService, free_port
 from litscreen.engine import open_engine
 from litscreen.projects.connect import set_project
-from litscreen.projects.create import create_project
-from litscreen.records.record import Record
+from litscreen.projects.people import set_managers
+from litscreen.projects.project import Project
+from litscreen.projects.searches import Searches
+from litscreen.projects.state import ADMIN
 from litscreen.records.writing.atomic import replacing
 from litscreen.rounds.rank import digest
+from litscreen.store.log import load_history
 from litscreen.store.projects import list_projects
 from screeners.errors import ScreeningError
 from screeners.interface import Progress, Question
@@ -44,6 +47,7 @@ class Workspace:
             label_studio_url=self.label_studio.url,
             label_studio_token=self.label_studio.account.token,
             url=f"http://{LOOPBACK}:{port}",
+            demo_account=str(self.label_studio.folder.absolute() / ACCOUNT_FILE),
         )
         # Every setting is given, so none of the user's own can lead to another store.
         settings = config.to_environment()
@@ -71,14 +75,33 @@ class Workspace:
             self._memory.backend_url = self.backend.url
             self._remember()
 
+    def adopt_reviews(self) -> None:
+        """Those that were made by a command have no manager, and the demo has one person."""
+        store, existing = self.engine.store, self.project_titles()
+        for project in list_projects(store):
+            if project.id in existing and not load_history(store, project.key).managers:
+                set_managers(self.engine, project, [self.label_studio.account.email], ADMIN)
+
+    @property
+    def address(self) -> str:
+        """It signs in to the demo's account."""
+        return f"{self.backend.url}/demo/{self.engine.credentials.demo_token}"
+
     def open_review(
-        self, records: Sequence[Record], question: Question, title: str, progress: Progress
+        self, searches: Searches, question: Question, title: str, progress: Progress
     ) -> tuple[int, bool]:
         """The project for these records and this question, and whether it is new."""
-        identity = digest(question, [record.document for record in records])
+        identity = digest(question, [record.document for record in searches.records])
         if (known := self._memory.projects.get(identity)) in self.project_titles():
             return known, False
-        project = create_project(self.engine, records, question, title=title, progress=progress)
+        project = Project.create(
+            searches,
+            question,
+            title=title,
+            by=self.label_studio.account.email,
+            progress=progress,
+            engine=self.engine,
+        )
         self._memory.projects[identity] = project.id
         self._remember()
         return project.id, True
@@ -119,4 +142,5 @@ def running_workspace(
         for service in services:
             service.wait_until_ready()
         workspace.follow_moved_backend()
+        workspace.adopt_reviews()
         yield workspace

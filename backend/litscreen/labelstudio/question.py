@@ -42,6 +42,15 @@ def question_of(parts: Mapping[str, str]) -> Question | None:
     return Question(text, criteria, Pico(*pico)) if text else None
 
 
+def as_attribute(text: str) -> str:
+    """So that Label Studio shows it as it is."""
+    return _NOT_XML.sub(" ", text).replace("$", _PLAIN_DOLLAR)
+
+
+def from_attribute(value: str) -> str:
+    return value.replace(_PLAIN_DOLLAR, "$")
+
+
 def check_length(question: Question) -> None:
     if len(question.text) + len(question.criteria) > LONGEST_QUESTION:
         raise ScreeningError(
@@ -75,8 +84,7 @@ def with_question(label_config: str, question: Question) -> str:
             places[part] = SubElement(aside, "Text", name=part, value=f"{part.capitalize()}: ")
         if (tag := places.get(part)) is not None:
             caption = _CAPTION.match(_value(tag).removeprefix("$"))
-            value = _NOT_XML.sub(" ", text).replace("$", _PLAIN_DOLLAR)
-            value = (caption[0] if caption and part != "criteria" else "") + value
+            value = (caption[0] if caption and part != "criteria" else "") + as_attribute(text)
             if value.strip() != _value(tag).strip():
                 tag.set("value", value)
                 tag.text, is_changed = None, True
@@ -162,7 +170,7 @@ def _value(tag: Element) -> str:
 def _text(tag: Element) -> str:
     value = _value(tag).removeprefix("$")
     caption = _CAPTION.match(value) if "criteria" not in tag.get("name", "") else None
-    return value[caption.end() if caption else 0 :].replace(_PLAIN_DOLLAR, "$").strip()
+    return from_attribute(value[caption.end() if caption else 0 :]).strip()
 
 
 def _with_line_breaks(text: str, earlier: str) -> str:

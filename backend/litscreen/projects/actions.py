@@ -1,4 +1,4 @@
-"""What an admin does to end a review. Each reads Label Studio first and returns a message."""
+"""What a manager does to end a review. Each reads Label Studio first and returns a message."""
 
 import secrets
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from litscreen.engine import Engine
 from litscreen.projects import tabs
 from litscreen.projects.notices import tell_of_stop
-from litscreen.projects.state import ADMIN, find_project, fresh_state
+from litscreen.projects.state import ADMIN, find_project, fresh_state, not_ranked
 from litscreen.review import random_check
 from litscreen.review.decisions import Decision
 from litscreen.review.log import Check, Route
@@ -26,27 +26,34 @@ from litscreen.text import count
 from screeners.errors import ScreeningError
 
 
-def draw_random_check(engine: Engine, project_id: int, size: int | None = None) -> str:
+def draw_random_check(
+    engine: Engine, project_id: int, size: int | None = None, by: str = ADMIN
+) -> str:
     with exclusively(engine.store, find_project(engine, project_id).key, "random check"):
         state = _ranked_state(engine, project_id)
         draw = random_check.draw(state, now(), secrets.randbelow(10**9), size)
-        append(engine.store, state.key, [draw])
+        append(engine.store, state.key, [replace(draw, by=by)])
     run_round_now(engine, state.key)
     sample = count(len(draw.tasks), "record")
     return f"Reviewers now get {sample} drawn at random first, without scores."
 
 
-def serve_at_risk(engine: Engine, project_id: int) -> str:
+def serve_at_risk(engine: Engine, project_id: int, by: str = ADMIN) -> str:
     state = _ranked_state(engine, project_id)
     return _serve(
-        engine, state, summarise(state).at_risk, Route.AT_RISK, "with no abstract or not in English"
+        engine,
+        state,
+        summarise(state).at_risk,
+        Route.AT_RISK,
+        "with no abstract or not in English",
+        by,
     )
 
 
-def serve_additions(engine: Engine, project_id: int) -> str:
+def serve_additions(engine: Engine, project_id: int, by: str = ADMIN) -> str:
     state = _ranked_state(engine, project_id)
     return _serve(
-        engine, state, unread_additions(state), Route.ADDED, "added after screening began"
+        engine, state, unread_additions(state), Route.ADDED, "added after screening began", by
     )
 
 
@@ -61,16 +68,16 @@ def list_second_look(engine: Engine, project_id: int) -> str:
     )
 
 
-def set_drafts_aside(engine: Engine, project_id: int) -> str:
+def set_drafts_aside(engine: Engine, project_id: int, by: str = ADMIN) -> str:
     """For changes that were left unsaved by someone who will not come back to them."""
     summary = summarise(_ranked_state(engine, project_id))
     drafts = [item.draft for item in summary.waiting if item.draft and item.kind == "unsaved"]
-    entries = [replace(draft, at=now(), set_aside=True) for draft in drafts]
+    entries = [replace(draft, at=now(), set_aside=True, by=by) for draft in drafts]
     append(engine.store, summary.state.key, entries)
     return f"The review no longer waits for {count(len(drafts), 'unsaved change')}."
 
 
-def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
+def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str = ADMIN) -> str:
     """With `anyway` the rule need not be met, and the report says that it was not."""
     summary = summarise(_ranked_state(engine, project_id))
     verdict, decisions = summary.verdict, summary.decisions
@@ -84,11 +91,11 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
     if verdict.status is not Status.MAY_STOP and not anyway:
         raise ScreeningError(
             " ".join([f"{verdict.headline}.", verdict.explanation, *verdict.to_do])
-            + f" To stop regardless, run `litscreen stop {project_id} --anyway`; the report "
-            "will say so."
+            + ' To stop regardless, choose "Stop early" on the review\'s page or run '
+            f"`litscreen stop {project_id} --anyway`; the report will say so."
         )
     key = summary.state.key
-    append(engine.store, key, [verdict.as_stop(now(), ADMIN)])
+    append(engine.store, key, [verdict.as_stop(now(), by)])
     with exclusively(engine.store, key, "upkeep"):
         tell_of_stop(engine, get_project(engine.store, key))
     return (
@@ -100,18 +107,16 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False) -> str:
 def _ranked_state(engine: Engine, project_id: int) -> ReviewState:
     state = fresh_state(engine, project_id, full=False)
     if not state.ranks_queue:
-        raise ScreeningError(
-            f"litscreen does not rank project {project_id}. Run `litscreen connect {project_id}`."
-        )
+        raise not_ranked(project_id)
     return state
 
 
 def _serve(
-    engine: Engine, state: ReviewState, task_ids: Sequence[int], route: Route, which: str
+    engine: Engine, state: ReviewState, task_ids: Sequence[int], route: Route, which: str, by: str
 ) -> str:
     if not task_ids:
         return f"There is no unread record {which}."
-    append(engine.store, state.key, [Check(at=now(), tasks=tuple(task_ids), route=route)])
+    append(engine.store, state.key, [Check(at=now(), tasks=tuple(task_ids), route=route, by=by)])
     run_round_now(engine, state.key)
     blind = ", without scores" if route.is_blind else ""
     return f"Reviewers now get {count(len(task_ids), 'record')} {which} first{blind}."

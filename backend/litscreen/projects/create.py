@@ -9,20 +9,23 @@ from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.interface import read_interface
 from litscreen.labelstudio.question import parts_of, question_of, render_config
+from litscreen.labelstudio.reasons import with_reasons
 from litscreen.labelstudio.tasks import record_of
 from litscreen.projects.connect import check_backend, check_settings
 from litscreen.projects.importing import import_records
 from litscreen.projects.state import ADMIN
 from litscreen.records.display import as_shown
 from litscreen.records.record import Record
+from litscreen.review.log import Description, Management
 from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.rank import digest
 from litscreen.rounds.repair import repair
 from litscreen.rounds.round import play_round
+from litscreen.store.copies import keep_copies
 from litscreen.store.lease import exclusively
-from litscreen.store.log import amend, set_connected
+from litscreen.store.log import amend, append, set_connected
 from litscreen.store.projects import ensure_project, forget_project
-from litscreen.store.tables import Project
+from litscreen.store.tables import Project, now
 from litscreen.store.vectors import cached_vectors
 from screeners.errors import ScreeningError
 from screeners.interface import Progress, Question
@@ -35,7 +38,7 @@ UNFINISHED = "Not ready: run the same `litscreen create` again to finish importi
 INSTRUCTIONS = (
     "<p>The likeliest includes come first, and the order improves with each decision.</p>"
     "<p>Press <b>i</b> to include, <b>e</b> to exclude, <b>m</b> for maybe or <b>d</b> for a "
-    "duplicate, then submit. Maybe goes on to full text. After <b>e</b>, the keys 1 to 6 give "
+    "duplicate, then submit. Maybe goes on to full text. After <b>e</b>, the number keys give "
     "a reason.</p>"
 )
 COLUMNS = ("id", "data.title", "data.abstract", "data.citation", "total_annotations", "annotators")
@@ -48,18 +51,23 @@ def create_project(
     settings: ProjectSettings | None = None,
     title: str = "",
     progress: Progress | None = None,
+    *,
+    reasons: Sequence[str] | None = None,
+    by: str = ADMIN,
+    copies: Sequence[Record] = (),
+    descriptions: Sequence[Description] = (),
 ) -> Project:
-    """`records` are de-duplicated already."""
+    """`records` are de-duplicated already, and `copies` are those that were merged into them."""
     settings = settings or ProjectSettings()
     if not records:
         raise ScreeningError("There are no records to screen.")
+    check_title(title)
     shortest, longest = TITLE_LENGTHS
-    if title and not shortest <= len(title) <= longest:
-        raise ScreeningError(f"Label Studio takes titles of {shortest} to {longest} characters.")
+    config = render_config(question)
     title = title or shorten(question.text, longest, placeholder="…")
     wanted = {
         "title": title if len(title) >= shortest else "Screening",
-        "label_config": render_config(question),
+        "label_config": config if reasons is None else with_reasons(config, reasons),
         "maximum_annotations": settings.reviewers,
         "expert_instruction": INSTRUCTIONS,
         "description": UNFINISHED.format(digest(question, [r.document for r in records])[:12]),
@@ -79,13 +87,22 @@ def create_project(
         project = ensure_project(engine.store, project_key(remote), remote["label_config"])
         with exclusively(engine.store, project.key, "round"):
             stated = question_of(parts_of(question))
-            amend(engine.store, project, vars(settings), ADMIN, question=stated)
+            amend(engine.store, project, vars(settings), by, question=stated)
+            managers = [] if by == ADMIN else [Management(at=now(), managers=(by,), by=by)]
+            append(engine.store, project.key, [*managers, *descriptions])
+            keep_copies(engine.store, project.key, copies)
             _fill(engine, project, records, progress)
         client.patch(f"/api/projects/{project.id}/", {"description": question.text})
     except BaseException:
         _undo(engine, remote)
         raise
     return project
+
+
+def check_title(title: str) -> None:
+    shortest, longest = TITLE_LENGTHS
+    if title and not shortest <= len(title) <= longest:
+        raise ScreeningError(f"Label Studio takes titles of {shortest} to {longest} characters.")
 
 
 def _encode_if_small(engine: Engine, records: Sequence[Record], settings: ProjectSettings) -> None:

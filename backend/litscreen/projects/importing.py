@@ -13,11 +13,13 @@ from litscreen.projects.state import find_project
 from litscreen.records.display import as_it_came, as_shown
 from litscreen.records.duplicates import DoubtfulPair, doubtful_between, merge
 from litscreen.records.record import FileKind, Record
+from litscreen.review.log import Description
 from litscreen.rounds.round import catch_up, run_round_now
 from litscreen.rounds.state import interface_of
+from litscreen.store.copies import keep_copies
 from litscreen.store.database import batches
 from litscreen.store.lease import exclusively
-from litscreen.store.log import load_history
+from litscreen.store.log import append, load_history
 from litscreen.store.projects import get_project, unknown_project
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
@@ -36,14 +38,26 @@ class Import:
 
 
 def add_records(
-    engine: Engine, project_id: int, records: Sequence[Record], progress: Progress | None = None
+    engine: Engine,
+    project_id: int,
+    records: Sequence[Record],
+    progress: Progress | None = None,
+    *,
+    copies: Sequence[Record] = (),
+    descriptions: Sequence[Description] = (),
 ) -> Import:
-    """Add the new publications among `records`, which are de-duplicated already."""
+    """Add the new publications among `records`, which are de-duplicated already.
+
+    A file that comes again keeps the description that it has.
+    """
     key = find_project(engine, project_id).key
     with exclusively(engine.store, key, "import"):
         if not catch_up(engine, key):
             raise unknown_project(project_id)
-        project = get_project(engine.store, key)
+        project, history = get_project(engine.store, key), load_history(engine.store, key)
+        known = history.descriptions.keys() & history.files.keys()
+        append(engine.store, key, [each for each in descriptions if each.file not in known])
+        keep_copies(engine.store, key, copies)
         result = import_records(engine, project, load_records(engine.store, key), records, progress)
     run_round_now(engine, key)
     return result
@@ -60,12 +74,15 @@ def import_records(
     interface, history = interface_of(project), load_history(engine.store, project.key)
     shown, existing = existing, {task: as_it_came(record) for task, record in existing.items()}
     placed = place_records(history, existing, records)
-    new = _with_free_ids([record for record, task in placed if task is None], existing)
+    new = with_free_ids([record for record, task in placed if task is None], existing)
     merged: dict[int, Record] = {}
     for record, task in placed:
         if task is not None:
             has_votes = bool(history.trail(task).standing)
             merged[task] = _absorb(merged.get(task, existing[task]), record, has_votes)
+    joined = {task for task, record in merged.items() if len(record.sources) > 1}
+    copies = [*(existing[task] for task in joined), *(r for r, task in placed if task in joined)]
+    keep_copies(engine.store, project.key, copies)
     merged = {task: record for task, record in merged.items() if record != existing[task]}
 
     report = progress or (lambda done, total: None)
@@ -77,7 +94,7 @@ def import_records(
     for done, (task, record) in enumerate(merged.items(), len(new)):
         report(done, total)
         has_votes = bool(history.trail(task).standing)
-        _update_task(engine, project, interface, task, shown[task], as_shown(record), has_votes)
+        update_task(engine, project, interface, task, shown[task], as_shown(record), has_votes)
     report(total, total)
     doubtful = doubtful_between(list(existing.values()), new) if existing and new else []
     return Import(len(new), len(placed) - len(new), doubtful)
@@ -96,7 +113,7 @@ def _absorb(known: Record, record: Record, has_votes: bool) -> Record:
     return replace(both, id=known.id, sources=known.sources + sources)
 
 
-def _with_free_ids(records: list[Record], existing: dict[int, Record]) -> list[Record]:
+def with_free_ids(records: list[Record], existing: dict[int, Record]) -> list[Record]:
     """Two searches can both number their records from 1."""
     taken = {str(record.id) for record in existing.values()}
     wanted = {str(record.id) for record in records}
@@ -111,7 +128,7 @@ def _with_free_ids(records: list[Record], existing: dict[int, Record]) -> list[R
     return renamed
 
 
-def _update_task(
+def update_task(
     engine: Engine,
     project: Project,
     interface: Interface,
@@ -119,10 +136,12 @@ def _update_task(
     before: Record,
     after: Record,
     has_votes: bool,
+    reword: bool = False,
 ) -> None:
+    """With `reword`, what the task shows is rewritten even if it has votes."""
     client, path = engine.label_studio, f"/api/tasks/{task_id}/"
     # The highlights of an annotation are offsets into the abstract as it was.
-    reword = after.document != before.document and not (has_votes and before.abstract)
+    reword |= after.document != before.document and not (has_votes and before.abstract)
     changes: Json = {
         "meta": task_meta(after if reword else replace(after, original=before.original))
     }

@@ -7,9 +7,10 @@ from litscreen.rounds.round import catch_up
 from litscreen.rounds.state import load_state
 from litscreen.store.projects import get_project, project_by_id, unknown_project
 from litscreen.store.tables import Project
+from screeners.errors import ScreeningError
 
 ADMIN = "the admin"
-"""Who acts through a command, Python or the admin's page. The token names nobody."""
+"""Who acts through a command, Python or the admin's token, none of which names anybody."""
 
 
 def find_project(engine: Engine, project_id: int) -> Project:
@@ -18,6 +19,20 @@ def find_project(engine: Engine, project_id: int) -> Project:
         return project_by_id(engine.store, project_id)
     key = project_key(engine.label_studio.project(project_id))
     return get_project(engine.store, key)
+
+
+def ranked_project(engine: Engine, project_id: int) -> Project:
+    project = find_project(engine, project_id)
+    if not project.connected:
+        raise not_ranked(project_id)
+    return project
+
+
+def not_ranked(project_id: int) -> ScreeningError:
+    return ScreeningError(
+        f"litscreen does not rank project {project_id}. Connect it on its page, or run "
+        f"`litscreen connect {project_id}`."
+    )
 
 
 def fresh_state(engine: Engine, project_id: int, full: bool = True) -> ReviewState:

@@ -36,20 +36,23 @@ class FileSummary:
     """Everything that was skipped, or read in spite of a fault, with its place."""
 
     def __str__(self) -> str:
+        parts = [f"{self.file}: {count(self.records, 'record')}", *self.remarks]
+        return "\n  ".join([", ".join(parts), *self.notice_lines()])
+
+    @property
+    def remarks(self) -> list[str]:
         counts = {
             "without a title": self.missing_titles,
             "with an imported decision": self.imported_decisions,
             "with unsettled votes, to be screened again": self.unsettled_decisions,
             "with an id already in use, now prefixed with the file's name": self.changed_ids,
         }
-        parts = [
-            f"{self.file}: {count(self.records, 'record')}",
+        return [
             f"{self.missing_abstracts:,} without an abstract",
             *(f"{number:,} {what}" for what, number in counts.items() if number),
         ]
-        return "\n  ".join([", ".join(parts), *self._notice_lines()])
 
-    def _notice_lines(self) -> Iterable[str]:
+    def notice_lines(self) -> Iterable[str]:
         by_kind: dict[str, list[Notice]] = {}
         for notice in self.notices:
             by_kind.setdefault(notice.what, []).append(notice)

@@ -176,6 +176,7 @@ class Check(LogEntry, frozen=True, kw_only=True):
 
     tasks: tuple[int, ...]
     route: Route
+    by: str = ""
 
 
 class RandomDraw(LogEntry, frozen=True, kw_only=True):
@@ -184,6 +185,7 @@ class RandomDraw(LogEntry, frozen=True, kw_only=True):
     unread: int
     found: int
     confidence: float
+    by: str = ""
 
 
 class Recall(LogEntry, frozen=True, kw_only=True):
@@ -294,7 +296,9 @@ class Draft(TaskEntry, frozen=True, kw_only=True):
     reasons: tuple[str, ...] = ()
     postponed: bool = False
     set_aside: bool = False
-    """The admin has said that it need not be waited for."""
+    """A manager has said that it need not be waited for."""
+    by: str = ""
+    """Who said so."""
 
 
 class DraftClosed(TaskEntry, frozen=True, kw_only=True):

@@ -60,7 +60,7 @@ class ProjectSettings:
         if self.stopping_rule == "estimate" and self.recall > HIGHEST_ESTIMATED_RECALL:
             raise ScreeningError(
                 "The empirical rule did not hold on finished reviews for a target above "
-                f"{HIGHEST_ESTIMATED_RECALL}. Use --stopping-rule test."
+                f"{HIGHEST_ESTIMATED_RECALL}. Choose the statistical test (--stopping-rule test)."
             )
 
     def changed(self, **changes: Any) -> "ProjectSettings":

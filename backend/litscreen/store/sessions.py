@@ -12,18 +12,19 @@ from litscreen.store.tables import SignIn, now
 LIFETIME = timedelta(hours=12)
 
 
-def start_session(store: Store) -> str:
+def start_session(store: Store, person: str = "") -> str:
     """Returns the name for the cookie. The store keeps only its digest."""
     name = secrets.token_hex(20)
     with store.transaction() as session:
-        session.add(SignIn(digest=_digest(name), ends_at=now() + LIFETIME))
+        session.add(SignIn(digest=_digest(name), ends_at=now() + LIFETIME, person=person))
     return name
 
 
-def is_signed_in(store: Store, name: str) -> bool:
+def person_of(store: Store, name: str) -> str | None:
+    """Empty for the admin, and None if nobody is signed in under this name."""
     with store.transaction() as session:
         row = session.get(SignIn, _digest(name))
-    return row is not None and row.ends_at > now()
+    return row.person if row and row.ends_at > now() else None
 
 
 def end_session(store: Store, name: str) -> None:

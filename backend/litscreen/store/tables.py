@@ -163,6 +163,48 @@ class SignIn(Base):
 
     digest: Mapped[str] = mapped_column(primary_key=True)
     ends_at: Mapped[datetime]
+    person: Mapped[str] = mapped_column(default="")
+    """The email address of a Label Studio account. Empty for the admin's token."""
+
+
+class Copy(Base):
+    """A record as its file had it, before it was merged with others."""
+
+    __tablename__ = "copies"
+
+    project_key: Mapped[str] = _project_key()
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    record: Mapped[dict[str, Any]]
+
+
+class Submission(Base):
+    """The form for a new review or a further search, from its first word to its result."""
+
+    __tablename__ = "submissions"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    owner: Mapped[str]
+    adds_to: Mapped[int | None]
+    """A project's id. None makes a new review."""
+    state: Mapped[str] = mapped_column(default="open")
+    """One of open, importing and done."""
+    form: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """As it was typed."""
+    revision: Mapped[int] = mapped_column(default=0)
+    previewed: Mapped[int] = mapped_column(default=0)
+    """The files are due to be read while `revision` exceeds this."""
+    preview: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    attempts: Mapped[int] = mapped_column(default=0)
+    done: Mapped[int] = mapped_column(default=0)
+    total: Mapped[int] = mapped_column(default=0)
+    failure: Mapped[str] = mapped_column(default="")
+    result: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    changed_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def is_unread(self) -> bool:
+        return self.revision > self.previewed
 
 
 class Vector(Base):

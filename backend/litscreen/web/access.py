@@ -7,12 +7,19 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import abort, current_app, request, session
+from flask import abort, current_app, g, request, session
 
 from litscreen.credentials import matches
 from litscreen.engine import Engine
+from litscreen.projects.state import ADMIN
 from litscreen.store import sessions
+from litscreen.store.database import StoreError
+from litscreen.store.log import load_history
+from litscreen.store.projects import project_by_id
+from litscreen.store.tables import Project
+from screeners.errors import ScreeningError
 
+View = Callable[..., Any]
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via")
 
 
@@ -51,13 +58,31 @@ def _has_admin_header() -> bool:
     return matches(given, f"Bearer {current_engine().credentials.admin_token}")
 
 
-def _has_session() -> bool:
-    name = session.get("admin")
-    return isinstance(name, str) and sessions.is_signed_in(current_engine().store, name)
+def current_person() -> str | None:
+    """An email address or ADMIN, as the log names them. None if nobody is signed in."""
+    if "person" not in g:
+        name = session.get("sign_in")
+        person = sessions.person_of(current_engine().store, name) if isinstance(name, str) else None
+        g.person = ADMIN if person == "" or _has_admin_header() else person
+    return g.person
 
 
 def is_admin() -> bool:
-    return _has_admin_header() or _has_session()
+    return current_person() == ADMIN
+
+
+def manages(project: Project) -> bool:
+    managers = load_history(current_engine().store, project.key).managers
+    return is_admin() or current_person() in managers
+
+
+def stored_project(project_id: int) -> Project:
+    try:
+        return project_by_id(current_engine().store, project_id)
+    except StoreError:
+        raise
+    except (ScreeningError, OverflowError):
+        abort(404, f"litscreen does not know project {project_id}.")
 
 
 def csrf_token() -> str:
@@ -72,31 +97,52 @@ def check_form() -> None:
         abort(403, "This form has expired or came from another site. Reload the page.")
 
 
-def sign_in(token: str) -> bool:
-    """Call on a POST of the sign-in form."""
-    check_form()
-    if not matches(token.strip(), current_engine().credentials.admin_token):
-        return False
-    sign_out()
-    session["admin"] = sessions.start_session(current_engine().store)
-    return True
+def start_session(person: str) -> None:
+    end_session()
+    store = current_engine().store
+    session["sign_in"] = sessions.start_session(store, "" if person == ADMIN else person)
 
 
-def sign_out() -> None:
-    sessions.end_session(current_engine().store, str(session.get("admin")))
+def end_session() -> None:
+    sessions.end_session(current_engine().store, str(session.get("sign_in")))
     session.clear()
 
 
-def admin_only(view: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(view)
-    def guarded(*args: Any, **kwargs: Any) -> Any:
-        if not is_admin():
-            abort(401, "This needs the admin's token, which `litscreen admin-token` prints.")
-        if request.method not in ("GET", "HEAD") and not _has_admin_header():
-            check_form()
-        return view(*args, **kwargs)
+def require_member(**_view_args: Any) -> str:
+    """Anyone with an account, since Label Studio Community shows each of them every project."""
+    if (person := current_person()) is None:
+        abort(401, "Sign in, or send the admin's token, which `litscreen admin-token` prints.")
+    if request.method not in ("GET", "HEAD") and not _has_admin_header():
+        check_form()
+    return person
 
-    return guarded
+
+def require_manager(project_id: int, **_view_args: Any) -> None:
+    require_member()
+    if not manages(stored_project(project_id)):
+        abort(403, "Only those who manage this review can do that. Its Team page names them.")
+
+
+def require_admin(**_view_args: Any) -> None:
+    if require_member() != ADMIN:
+        abort(403, "This needs the admin's token.")
+
+
+def _guard(check: Callable[..., object]) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @functools.wraps(view)
+        def guarded(**view_args: Any) -> Any:
+            check(**view_args)
+            return view(**view_args)
+
+        return guarded
+
+    return decorate
+
+
+members_only = _guard(require_member)
+managers_only = _guard(require_manager)
+admin_only = _guard(require_admin)
 
 
 def check_status_token(project_id: int, token: str) -> None:

@@ -3,22 +3,21 @@
 import logging
 import signal
 import sys
-from typing import Any
 from urllib.parse import urlsplit
 
 import waitress
 from flask import Flask, Response
-from werkzeug.exceptions import HTTPException
 
 from litscreen.engine import Engine
 from litscreen.gateway.gateway import Gateway
-from litscreen.gateway.messages import MalformedRequest
 from litscreen.gateway.supervisor import Supervisor
+from litscreen.projects.submissions.uploads import MOST_BYTES
 from litscreen.store import sessions
-from litscreen.store.database import StoreError
-from litscreen.web import protocol, status
+from litscreen.web import manage, protocol, signing_in, status
 from litscreen.web.access import is_loopback
+from litscreen.web.errors import explain
 from litscreen.web.metrics import add_metrics
+from litscreen.worker.importer import Importer
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
@@ -44,10 +43,12 @@ def create_app(gateway: Gateway, host: str) -> Flask:
     engine = gateway.engine
     own_urls = (engine.config.url, engine.config.browser_url)
     app = Flask(__name__, static_folder=None)
-    app.extensions["gateway"] = gateway
+    app.extensions.update(gateway=gateway, importer=Importer(engine))
     app.config.update(
         LOOPBACK_ONLY=all(map(is_loopback, [host, *(urlsplit(url).hostname for url in own_urls)])),
         MAX_CONTENT_LENGTH=LARGEST_REQUEST,
+        MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
+        MAX_FORM_PARTS=5000,
         SECRET_KEY=engine.credentials.derive("sessions"),
         SESSION_COOKIE_NAME="litscreen_session",
         SESSION_COOKIE_SAMESITE="Lax",
@@ -58,7 +59,9 @@ def create_app(gateway: Gateway, host: str) -> Flask:
     app.register_blueprint(protocol.blueprint)
     app.register_blueprint(protocol.blueprint, name="project", url_prefix=protocol.PROJECT_PREFIX)
     app.register_blueprint(status.blueprint)
-    app.register_error_handler(Exception, _explain)
+    app.register_blueprint(signing_in.blueprint)
+    app.register_blueprint(manage.blueprint)
+    app.register_error_handler(Exception, explain)
     app.after_request(_harden)
     return app
 
@@ -66,45 +69,34 @@ def create_app(gateway: Gateway, host: str) -> Flask:
 def serve(engine: Engine, host: str, port: int) -> None:
     """Until interrupted."""
     gateway = Gateway(engine)
+    app = create_app(gateway, host)
     try:
         server = waitress.create_server(
-            create_app(gateway, host),
+            app,
             host=host,
             port=port,
             threads=THREADS,
             ident="litscreen",
             connection_limit=500,
-            max_request_body_size=LARGEST_REQUEST,
+            # Above the limit of uploads, so that one that is too large is told so on a page.
+            max_request_body_size=2 * MOST_BYTES,
             # They are never trusted, but their presence shows that a proxy is in between.
             clear_untrusted_proxy_headers=False,
         )
     except (OSError, ValueError) as error:
         raise ScreeningError(f"Cannot listen on {host}:{port}: {error}") from None
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    supervisor = Supervisor(gateway)
+    supervisor, importer = Supervisor(gateway), app.extensions["importer"]
     try:
         supervisor.start(WARM_UP_SECONDS)
+        importer.start()
         logger.info(
-            "Listening on %s:%s. Admins sign in at %s", host, port, engine.config.browser_url
+            "Listening on %s:%s. People sign in at %s", host, port, engine.config.browser_url
         )
         server.run()
     finally:
+        importer.stop()
         supervisor.stop()
-
-
-def _explain(error: Exception) -> tuple[dict[str, Any], int]:
-    if isinstance(error, HTTPException):
-        return {"error": error.description}, error.code or 500
-    if isinstance(error, StoreError):
-        logger.error("%s", error)
-        return {"error": "litscreen's store cannot be used. The backend's log says why."}, 503
-    if isinstance(error, ScreeningError):
-        if not isinstance(error, MalformedRequest):
-            # Label Studio shows an admin only the status code.
-            logger.warning("%s", error)
-        return {"error": str(error)}, 400 if isinstance(error, MalformedRequest) else 422
-    logger.exception("Unexpected error", exc_info=error)
-    return {"error": "Unexpected error. The backend's log has the details."}, 500
 
 
 def _harden(response: Response) -> Response:

@@ -35,16 +35,25 @@ class LocalRunner:
         for queue in {"rounds", *(QUEUES[job.kind] for job in jobs)}:
             child = self._children.get(queue)
             if child is None or child.poll() is not None:
-                self._children[queue] = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__, queue],
-                    stdin=subprocess.PIPE,
-                    env={**os.environ, **self._config.to_environment()},
-                )
+                self._children[queue] = start_child(self._config, __name__, queue)
 
     def close(self) -> None:
         for child in self._children.values():
             child.kill()
             child.communicate()
+
+
+def start_child(config: Config, module: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """The module should call `leave_with_parent`."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        env={**os.environ, **config.to_environment()},
+    )
+
+
+def leave_with_parent() -> None:
+    threading.Thread(target=_wait_for_parent, daemon=True).start()
 
 
 def yield_to_requests(queues: Sequence[str]) -> None:
@@ -53,7 +62,7 @@ def yield_to_requests(queues: Sequence[str]) -> None:
 
 
 def _work(queue: str) -> None:
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    leave_with_parent()
     start_logging()
     yield_to_requests([queue])
     engine = open_engine()
@@ -74,7 +83,7 @@ def _work(queue: str) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def _leave_with_parent() -> None:
+def _wait_for_parent() -> None:
     # The pipe closes however the parent ends, even by SIGKILL.
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)

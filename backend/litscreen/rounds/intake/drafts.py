@@ -92,7 +92,7 @@ def _entries(task: int, trail: Trail, draft: Json) -> Iterator[LogEntry]:
         reasons=reasons if is_changed else (),
         postponed=draft["was_postponed"],
     )
-    if not any(replace(known, at=at, set_aside=False) == entry for known in trail.drafts):
+    if not any(replace(known, at=at, set_aside=False, by="") == entry for known in trail.drafts):
         yield entry
     note = "" if saved and draft["note"] == saved.note else draft["note"]
     if note != trail.loose_notes.get(reviewer, ""):

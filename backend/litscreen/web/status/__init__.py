@@ -1,4 +1,4 @@
-"""The status pages: read-only for reviewers, with actions for the admin."""
+"""The list of reviews and their progress: read-only for reviewers, with actions for managers."""
 
 from flask import Blueprint
 
@@ -7,6 +7,3 @@ from litscreen.web.status import commands, pages
 blueprint = Blueprint("status", __name__, static_folder="static", static_url_path="/static")
 blueprint.register_blueprint(pages.blueprint)
 blueprint.register_blueprint(commands.blueprint)
-blueprint.register_error_handler(401, pages.ask_to_sign_in)
-blueprint.register_error_handler(403, pages.explain)
-blueprint.register_error_handler(404, pages.explain)

@@ -1,28 +1,28 @@
-"""The admin's buttons. Each answers a browser with the status page, and a script with JSON."""
+"""A manager's buttons. Each answers a browser with the status page, and a script with JSON."""
 
 from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from litscreen.engine import Engine
-from litscreen.projects import actions
-from litscreen.projects.connect import set_project
-from litscreen.projects.state import fresh_state
+from litscreen.projects.connect import connect_project
 from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
-from litscreen.report.export import export_state
+from litscreen.report.export import export_by_decision, export_state
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
 from litscreen.rounds.versions import describe_use, list_versions, roll_back
 from litscreen.store.database import StoreError
 from litscreen.store.ledger import cancel_job, request_job
 from litscreen.store.tables import Project
-from litscreen.web.access import admin_only, current_engine
-from litscreen.web.status.pages import stored_project, wants_page
+from litscreen.web.access import current_engine, managers_only, require_admin, stored_project
+from litscreen.web.rendering import wants_page
+from litscreen.web.reviews import acting_on
 from litscreen.web.status.summaries import forget_summary
 from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
@@ -58,15 +58,27 @@ def _random_check(engine: Engine, project: Project) -> str:
     size = request.form.get("size", type=int)
     if size is None and request.form.get("size"):
         raise ScreeningError("The sample size must be a whole number.")
-    return actions.draw_random_check(engine, project.id, size)
+    return acting_on(project.id).check("random", size)
 
 
 def _choices(engine: Engine, project: Project) -> str:
     wordings, meanings = request.form.getlist("wording"), request.form.getlist("meaning")
     if not wordings or len(wordings) != len(meanings):
         raise ScreeningError("Give a meaning for each wording.")
-    set_project(engine, project.id, choices=dict(zip(wordings, meanings, strict=True)))
+    acting_on(project.id).set(choices=dict(zip(wordings, meanings, strict=True)))
     return "The meanings are saved."
+
+
+def _connect(engine: Engine, project: Project) -> str:
+    require_admin()
+    connect_project(engine, project.id)
+    return "litscreen now orders this project's queue."
+
+
+def _by_decision(state: ReviewState, path: Path) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for part in export_by_decision(state, path.with_name("records.ris")):
+            archive.write(part, part.name)
 
 
 COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
@@ -75,12 +87,14 @@ COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
     "cancel": _cancel,
     "roll-back": _roll_back,
     "random-check": _random_check,
-    "at-risk": lambda engine, project: actions.serve_at_risk(engine, project.id),
-    "added": lambda engine, project: actions.serve_additions(engine, project.id),
-    "second-look": lambda engine, project: actions.list_second_look(engine, project.id),
+    "at-risk": lambda engine, project: acting_on(project.id).check("at-risk"),
+    "added": lambda engine, project: acting_on(project.id).check("added"),
+    "second-look": lambda engine, project: acting_on(project.id).check("excludes"),
     "choices": _choices,
-    "set-aside": lambda engine, project: actions.set_drafts_aside(engine, project.id),
-    "stop": lambda engine, project: actions.record_stop(engine, project.id),
+    "set-aside": lambda engine, project: acting_on(project.id).set_drafts_aside(),
+    "stop": lambda engine, project: acting_on(project.id).stop(),
+    "stop-anyway": lambda engine, project: acting_on(project.id).stop(anyway=True),
+    "connect": _connect,
 }
 DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {
     "report.html": lambda state, path: write_page(summarise(state), path),
@@ -89,18 +103,19 @@ DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {
     "decisions.csv": export_state,
     "decisions.xlsx": export_state,
     "decisions.ris": export_state,
+    "by-decision.zip": _by_decision,
 }
 
 
 @blueprint.post("/<name>")
-@admin_only
+@managers_only
 def run(project_id: int, name: str) -> ResponseReturnValue:
     engine, project = current_engine(), stored_project(project_id)
     if name not in COMMANDS and name not in DOWNLOADS:
         abort(404, "There is no such action.")
     try:
         if name in DOWNLOADS:
-            return _download(fresh_state(engine, project_id), name)
+            return _download(acting_on(project_id).state(full=True), name)
         message, category = COMMANDS[name](engine, project), "done"
     except ScreeningError as error:
         if isinstance(error, StoreError) or not wants_page():
@@ -111,7 +126,7 @@ def run(project_id: int, name: str) -> ResponseReturnValue:
     if not wants_page():
         return {"message": message}
     flash(message, category)
-    return redirect(url_for("status.pages.admin_status", project_id=project_id), 303)
+    return redirect(url_for("status.pages.progress", project_id=project_id), 303)
 
 
 def _download(state: ReviewState, name: str) -> ResponseReturnValue:

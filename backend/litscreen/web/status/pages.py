@@ -1,148 +1,115 @@
 """What the browser is shown."""
 
+from datetime import timedelta
 from typing import Any
 
-from flask import Blueprint, abort, flash, get_flashed_messages, redirect, request, url_for
-from flask.typing import ResponseReturnValue
-from jinja2 import ChoiceLoader, PackageLoader
-from werkzeug.exceptions import HTTPException
+from flask import Blueprint
 
 from litscreen.projects.overview import Overview, job_lines, load_overview
 from litscreen.projects.terminal import status_json
-from litscreen.report import rendering
 from litscreen.report.curve import curve_svg
+from litscreen.report.document import report_html
 from litscreen.review.random_check import planned_size
 from litscreen.review.sequence import unread_additions
 from litscreen.review.settings import MEANINGS
-from litscreen.store.database import StoreError
-from litscreen.store.projects import list_projects, project_by_id
-from litscreen.store.tables import Project
+from litscreen.review.team import interruptions
+from litscreen.store.log import load_history
+from litscreen.store.projects import list_projects
+from litscreen.store.submissions import list_submissions
+from litscreen.store.tables import Project, Submission, now
 from litscreen.store.tasks import count_tasks
 from litscreen.web import access
-from litscreen.web.access import admin_only, current_engine
+from litscreen.web.access import current_engine, managers_only, members_only, stored_project
+from litscreen.web.rendering import render
+from litscreen.web.reviews import render_review
+from litscreen.web.signing_in import sign_in_page
 from litscreen.web.status.summaries import recent_summary
 from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("pages", __name__)
-_templates = rendering.templates.overlay(
-    loader=ChoiceLoader([PackageLoader(__package__), rendering.loader])
-)
+OUTAGE_SHOWN_FOR = timedelta(days=1)
 
 
 @blueprint.get("/")
 def home() -> str:
-    if not access.is_admin():
-        return _render("sign_in.html", next_project=None)
+    if (person := access.current_person()) is None:
+        return sign_in_page()
     engine = current_engine()
-    projects = [
-        (project, count_tasks(engine.store, project.key)[0], job_lines(engine, project))
-        for project in reversed(list_projects(engine.store))
+    store = engine.store
+    reviews = [
+        {
+            "row": project,
+            "records": count_tasks(store, project.key)[0],
+            "read": history.records_read,
+            "managers": history.managers,
+            "stopped": history.stop is not None,
+            "jobs": job_lines(engine, project),
+            "url": engine.config.label_studio_url and engine.config.project_url(project.id),
+        }
+        for project in reversed(list_projects(store))
+        for history in [load_history(store, project.key)]
     ]
-    return _render("projects.html", projects=projects)
-
-
-@blueprint.post("/sign-in")
-def sign_in() -> ResponseReturnValue:
-    project_id = request.form.get("project", type=int)
-    if not access.sign_in(request.form.get("token", "")):
-        flash("That is not the admin token.", "error")
-        return _render("sign_in.html", next_project=project_id), 401
-    if project_id:
-        return redirect(url_for(".admin_status", project_id=project_id), 303)
-    return redirect(url_for(".home"), 303)
-
-
-@blueprint.post("/sign-out")
-def sign_out() -> ResponseReturnValue:
-    access.check_form()
-    access.sign_out()
-    return redirect(url_for(".home"), 303)
+    unfinished = list_submissions(store, Submission.owner == person, Submission.state != "done")
+    return render("projects.html", reviews=reviews, unfinished=unfinished)
 
 
 @blueprint.get("/status/<int:project_id>/<token>")
 def reviewer_status(project_id: int, token: str) -> str:
     """The same for an admin, who may also be a reviewer and must then stay blind."""
     access.check_status_token(project_id, token)
-    return _status_page(_overview(project_id), admin=False)
+    row = stored_project(project_id)
+    blind = row.settings.mode == "blind"
+    return _status_page(row, _overview(row), admin=False, blind=blind, person=None)
 
 
-@blueprint.get("/admin/<int:project_id>")
-@admin_only
-def admin_status(project_id: int) -> str:
-    overview, engine = _overview(project_id), current_engine()
+@blueprint.get("/admin/<int:project_id>", endpoint="admin_status")
+@blueprint.get("/reviews/<int:project_id>")
+@members_only
+def progress(project_id: int) -> str:
+    row = stored_project(project_id)
+    overview = _overview(row)
     state = overview.summary.state
     try:
         check_size, no_check = planned_size(state), ""
     except ScreeningError as error:
         check_size, no_check = 0, str(error)
     return _status_page(
+        row,
         overview,
-        admin=True,
         check_size=check_size,
         no_check=no_check,
         additions=len(unread_additions(state)),
         can_train=training_extra_installed(),
-        reviewers_url=engine.credentials.status_url(project_id),
+        can_connect=access.is_admin() and current_engine().has_token,
     )
+
+
+@blueprint.get("/reviews/<int:project_id>/report")
+@members_only
+def report(project_id: int) -> str:
+    """It holds counts only, so it breaks no blinding."""
+    return report_html(recent_summary(current_engine(), stored_project(project_id).key))
 
 
 @blueprint.get("/admin/<int:project_id>/status.json")
-@admin_only
+@managers_only
 def admin_json(project_id: int) -> dict[str, Any]:
-    return status_json(_overview(project_id))
+    return status_json(_overview(stored_project(project_id)))
 
 
-def ask_to_sign_in(error: HTTPException) -> ResponseReturnValue:
-    if not wants_page():
-        return explain(error)
-    return _render("sign_in.html", next_project=(request.view_args or {}).get("project_id")), 401
+def _overview(row: Project) -> Overview:
+    return load_overview(current_engine(), row, recent_summary(current_engine(), row.key))
 
 
-def explain(error: HTTPException) -> ResponseReturnValue:
-    message = error.description
-    body = _render("error.html", message=message) if wants_page() else {"error": message}
-    return body, error.code or 500
-
-
-def wants_page() -> bool:
-    """True for a browser. A script gets JSON."""
-    return "text/html" in request.accept_mimetypes.values()
-
-
-def stored_project(project_id: int) -> Project:
-    try:
-        return project_by_id(current_engine().store, project_id)
-    except StoreError:
-        raise
-    except (ScreeningError, OverflowError):
-        abort(404, f"litscreen does not know project {project_id}.")
-
-
-def _overview(project_id: int) -> Overview:
-    engine, project = current_engine(), stored_project(project_id)
-    return load_overview(engine, project, recent_summary(engine, project.key))
-
-
-def _status_page(overview: Overview, admin: bool, **values: Any) -> str:
-    summary, config = overview.summary, current_engine().config
-    state = summary.state
-    return _render(
+def _status_page(row: Project, overview: Overview, **values: Any) -> str:
+    outages = interruptions(overview.summary.state.history)[:1]
+    return render_review(
         "status.html",
+        row,
         overview=overview,
-        admin=admin,
-        blind=not admin and state.settings.mode == "blind",
-        curve=curve_svg(summary),
+        curve=curve_svg(overview.summary),
         meanings=MEANINGS,
-        project_url=config.label_studio_url and config.project_url(state.project_id),
-        **values,
-    )
-
-
-def _render(template: str, **values: Any) -> str:
-    return _templates.get_template(template).render(
-        url_for=url_for,
-        csrf_token=access.csrf_token,
-        messages=lambda: get_flashed_messages(with_categories=True),
+        outages=[each for each in outages if now() - (each.until or now()) < OUTAGE_SHOWN_FOR],
         **values,
     )

@@ -1,0 +1,65 @@
+"""The reasons for exclusion that an interface offers."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement
+
+from litscreen.labelstudio.config import named_tags, parse_config, serialize, shipped_config
+from litscreen.labelstudio.interface import read_interface
+from litscreen.labelstudio.question import as_attribute, from_attribute
+from screeners.errors import ScreeningError
+
+MOST_REASONS, LONGEST_REASON = 30, 100
+_KEYS = "123456789"
+
+
+def usual_reasons() -> tuple[str, ...]:
+    return read_interface(shipped_config("screening"), {}).reasons
+
+
+def checked_reasons(reasons: Sequence[str]) -> tuple[str, ...]:
+    """Without blanks and repeats."""
+    if isinstance(reasons, str):
+        raise ScreeningError("Give the reasons for exclusion as a list.")
+    tidy = (" ".join(from_attribute(as_attribute(from_attribute(r))).split()) for r in reasons)
+    kept = tuple(dict.fromkeys(filter(None, tidy)))
+    if not 1 <= len(kept) <= MOST_REASONS:
+        raise ScreeningError(f"Give 1 to {MOST_REASONS} reasons for exclusion, one on each line.")
+    if len(longest := max(kept, key=len)) > LONGEST_REASON:
+        raise ScreeningError(
+            f"A reason may have {LONGEST_REASON} characters. Shorten “{longest[:40]}…”."
+        )
+    return kept
+
+
+def offered_reasons(label_config: str) -> tuple[str, ...] | None:
+    """None unless the interface has one plain list of them, which can be rewritten."""
+    tag = _list_in(parse_config(label_config))
+    return None if tag is None else tuple(from_attribute(c.get("value", "")) for c in tag)
+
+
+def with_reasons(label_config: str, reasons: Sequence[str]) -> str:
+    reasons, root = checked_reasons(reasons), parse_config(label_config)
+    if reasons == offered_reasons(label_config):
+        return label_config
+    if (tag := _list_in(root)) is None:
+        raise ScreeningError(
+            "This review's interface has no plain list of reasons. Edit them in Label Studio, "
+            "under Settings > Labeling Interface."
+        )
+    last_tail, tag[:] = tag[-1].tail, []
+    taken = {other.get("hotkey") for other in root.iter()}
+    keys = (key for key in _KEYS if key not in taken)
+    for reason in reasons:
+        choice = SubElement(tag, "Choice", value=as_attribute(reason))
+        choice.attrib |= {"hotkey": key} if (key := next(keys, None)) else {}
+        choice.tail = tag.text
+    tag[-1].tail = last_tail
+    return serialize(root)
+
+
+def _list_in(root: Element) -> Element | None:
+    lists = [t for name, t in named_tags(root).items() if "reason" in name and t.tag == "Choices"]
+    if len(lists) != 1 or not len(lists[0]):
+        return None
+    is_plain = all(c.tag == "Choice" and not len(c) and not c.get("alias") for c in lists[0])
+    return lists[0] if is_plain else None

@@ -1,0 +1,99 @@
+"""Two tasks that may be one publication. Merging deletes neither, so it can be undone."""
+
+import threading
+from dataclasses import dataclass
+
+from litscreen.engine import Engine
+from litscreen.records.duplicates import look_alikes
+from litscreen.records.record import Choice, Record
+from litscreen.review.decisions import Decision, current_decision
+from litscreen.review.history import History
+from litscreen.review.log import Pairing, PairVerdict
+from litscreen.store.lease import exclusively
+from litscreen.store.ledger import request_job
+from litscreen.store.log import append, load_history
+from litscreen.store.tables import Project, now
+from litscreen.store.tasks import imported_choices, load_records
+from screeners.errors import ScreeningError
+
+_one_at_a_time = threading.Lock()
+_alike: dict[str, tuple[str, list["Pair"]]] = {}
+"""By project, the revision of its records and their look-alikes."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: int
+    second: int
+    reason: str
+
+
+def doubtful_pairs(engine: Engine, project: Project) -> list[Pair]:
+    """Those that nobody has merged, kept apart or marked as duplicates while screening."""
+    history, imported = (
+        load_history(engine.store, project.key),
+        imported_choices(engine.store, project.key),
+    )
+    pairs: dict[frozenset[int], Pair] = {}
+    for pair in _look_alikes(engine, project):
+        tasks = history.kept_for(pair.first), history.kept_for(pair.second)
+        is_decided = not history.pairings.keys().isdisjoint(
+            map(frozenset, [tasks, (pair.first, pair.second)])
+        )
+        decisions = (
+            current_decision(history.trail(task), project.settings.reviewers, imported.get(task))
+            for task in tasks
+        )
+        if tasks[0] != tasks[1] and not is_decided and Decision.DUPLICATE not in decisions:
+            pairs.setdefault(frozenset(tasks), Pair(*tasks, pair.reason))
+    return list(pairs.values())
+
+
+def decide_pair(
+    engine: Engine, project: Project, first: int, second: int, verdict: PairVerdict, by: str
+) -> str:
+    store, key = engine.store, project.key
+    with exclusively(store, key, "pairing"):
+        history, records = load_history(store, key), load_records(store, key, [first, second])
+        if len(records) != 2:
+            raise ScreeningError("These are not two records of this review. One may be deleted.")
+        earlier = history.pairings.get(frozenset(records))
+        if verdict is not (earlier.verdict if earlier else PairVerdict.OPEN):
+            if verdict is not PairVerdict.OPEN and (
+                earlier or history.merged_into.keys() & records
+            ):
+                raise ScreeningError("Someone has just decided on these. Undo that first.")
+            copy, kept = sorted(records, key=lambda task: _claim(history, task, records[task]))
+            append(store, key, [Pairing(at=now(), task=copy, other=kept, verdict=verdict, by=by)])
+    request_job(store, key, "round")
+    return {
+        PairVerdict.MERGED: "Merged. Votes on either record count for both.",
+        PairVerdict.APART: "Both are kept.",
+        PairVerdict.OPEN: "Undone. Each record has its own votes.",
+    }[verdict]
+
+
+def _claim(history: History, task: int, record: Record) -> tuple[object, ...]:
+    """To be the one that is kept. It must not tell which way anyone voted."""
+    trail, imported = history.trail(task), record.imported.choice if record.imported else None
+    choices = [vote.choice for vote in trail.standing] or [imported]
+    return (
+        Choice.DUPLICATE not in choices,
+        len(trail.standing),
+        -trail.reached_at.timestamp() if trail.standing and trail.reached_at else 0,
+        imported in (Choice.INCLUDE, Choice.MAYBE),
+        bool(imported),
+        len(record.abstract),
+        -task,
+    )
+
+
+def _look_alikes(engine: Engine, project: Project) -> list[Pair]:
+    with _one_at_a_time:
+        revision, pairs = _alike.get(project.key, (None, []))
+        if revision != project.pool_revision:
+            records = load_records(engine.store, project.key)
+            tasks, found = list(records), look_alikes(list(records.values()))
+            pairs = [Pair(tasks[first], tasks[second], reason) for first, second, reason in found]
+            _alike[project.key] = project.pool_revision, pairs
+        return pairs

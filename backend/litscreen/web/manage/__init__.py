@@ -1,0 +1,19 @@
+"""The pages on which a review is made and managed."""
+
+from flask import Blueprint
+
+from litscreen.web.manage import (
+    duplicates,
+    key_papers,
+    protocol,
+    scripted,
+    searches,
+    submissions,
+    team,
+)
+
+blueprint = Blueprint("manage", __name__)
+for module in (submissions, scripted):
+    blueprint.register_blueprint(module.blueprint)
+for module in (searches, duplicates, protocol, key_papers, team):
+    blueprint.register_blueprint(module.blueprint, url_prefix="/reviews/<int:project_id>")
