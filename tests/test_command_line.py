@@ -25,6 +25,13 @@ def test_help_lists_every_command_and_imports_no_model_library():
     assert not modules & set(HEAVY.split())
 
 
+def test_the_public_names_are_imported_on_first_use():
+    _, modules = imported_by("-c", "import litscreen")
+    assert not modules & set(HEAVY.split())
+    _, modules = imported_by("-c", "from litscreen import deduplicate, read_files, write_records")
+    assert not modules & {"sqlalchemy", "flask"}
+
+
 def test_the_science_does_not_import_the_product_or_torch():
     _, modules = imported_by("-c", "import screeners; screeners.load_screener()")
     assert not modules & {"litscreen", "flask", "sqlalchemy", "rq", "torch"}

@@ -16,7 +16,7 @@ from litscreen.demo.sample import sample_review
 from litscreen.demo.service import LITSCREEN, LOOPBACK, Service, free_port, is_healthy
 from litscreen.records.reading import read_files
 from screeners.errors import ScreeningError
-from tests.support.browser import Screen, log_in
+from tests.support.browser import Screen
 from tests.support.label_studio import User, migrated_folder
 from tests.support.waiting import wait_until
 
@@ -32,13 +32,17 @@ class Demo(Service):
     def printed(self, label):
         return re.search(rf"{label}: +(\S+)", self.output())[1]
 
-    def server(self, label):
-        return re.match(r"http://[^/]+", self.printed(label))[0]
+    def server(self, setting):
+        return re.search(rf"LITSCREEN_{setting}=(\S+)", (self.folder / "settings.sh").read_text())[
+            1
+        ]
 
     @property
     def user(self):
         token = Account.kept_in(self.folder / "label-studio").token
-        return User(self.server("Address"), self.printed("Email"), self.printed("Password"), token)
+        return User(
+            self.server("LABEL_STUDIO_URL"), self.printed("Email"), self.printed("Password"), token
+        )
 
 
 @contextmanager
@@ -53,16 +57,18 @@ def running(folder, log, *arguments, ports):
     finally:
         demo.stop()
     assert "Traceback" not in demo.output()
-    assert not is_healthy(demo.server("Address"))
-    assert not is_healthy(demo.server("Progress"))
+    assert not is_healthy(demo.server("LABEL_STUDIO_URL"))
+    assert not is_healthy(demo.server("URL"))
 
 
 @pytest.mark.slow
 def test_a_first_run_opens_the_sample_in_a_browser(label_studio_installed, tmp_path, page):
     with running(tmp_path / "demo", tmp_path / "log", ports=(free_port(), free_port())) as demo:
         assert "Invented sample" in demo.output()
-        log_in(page, demo.user)
+        assert re.findall(r"http\S+", demo.output()) == [demo.printed("Address")]
         page.goto(demo.printed("Address"))
+        assert page.get_by_role("link", name="New review").is_visible()
+        page.get_by_role("link", name="Start screening").click()
         page.get_by_role("button", name="Label All Tasks").click()
         page.get_by_text("Review question:").wait_for()
         page.keyboard.press("i")
@@ -87,9 +93,8 @@ def test_real_exports_are_screened_to_a_report_in_the_browser(
         for turn in range(screened):
             view.decide("e" if turn >= 3 else "i")
         page = view.page
-        page.goto(f"{demo.server('Progress')}/admin/1")
-        page.get_by_label("Admin token").fill(re.search(r"admin token (\w+)", demo.output())[1])
-        page.keyboard.press("Enter")
+        page.goto(demo.printed("Address"))
+        page.get_by_role("link", name="How did the dinosaurs evolve?").click()
         with page.expect_download() as started:
             page.get_by_role("button", name="Report", exact=True).click()
         report = started.value.path().read_text("utf-8")
@@ -110,7 +115,7 @@ def test_a_second_run_resumes_even_on_other_ports(label_studio_installed, tmp_pa
     shutil.copytree(migrated_folder(), folder / "label-studio")
     own = (sample_review(12).write(tmp_path / "my search.jsonl"), "--question", "Is $5 of use?")
     with running(folder, tmp_path / "first.log", *own, ports=ports) as first:
-        assert first.server("Address") == f"http://{LOOPBACK}:{ports[0]}"
+        assert first.server("LABEL_STUDIO_URL") == f"http://{LOOPBACK}:{ports[0]}"
         first.user.decide(first.user.next_task(1)["id"], "Include")
         assert folder.stat().st_mode & 0o077 == 0
     with (
@@ -123,7 +128,9 @@ def test_a_second_run_resumes_even_on_other_ports(label_studio_installed, tmp_pa
         [project] = second.user.get("/api/projects/")["results"]
         assert (project["task_number"], project["total_annotations_number"]) == (12, 1)
         assert second.user.next_task(1)["predictions"][0]["result"]
-        assert requests.get(second.printed("Progress"), timeout=180).ok
+        with requests.Session() as visitor:
+            first_page = visitor.get(second.printed("Address"), timeout=180).text
+        assert all(text in first_page for text in ("Is $5 of use?", "You manage it", "New review"))
         script = 'source "$0" && "$@" doctor'
         doctor = subprocess.run(["bash", "-c", script, folder / "settings.sh", *LITSCREEN])
         assert doctor.returncode == 0

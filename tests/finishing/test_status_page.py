@@ -58,7 +58,7 @@ class Site:
     def sign_in(self, page):
         page.goto(self.admin_url)
         page.get_by_label("Admin token").fill(self.engine.credentials.admin_token)
-        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("button", name="Use the token").click()
         page.wait_for_url(self.admin_url)
 
 
@@ -160,7 +160,7 @@ def test_the_admin_signs_in_and_uses_the_buttons(site, page):
     assert "3 records drawn at random" in press(page, "Draw it")
     assert "0 decided so far" in page.inner_text("#checks")
 
-    page.get_by_role("link", name="All projects").click()
+    page.get_by_role("link", name="All reviews").click()
     assert page.get_by_role("link", name=TITLE).is_visible()
     with page.expect_navigation():
         page.get_by_role("button", name="Sign out").click()

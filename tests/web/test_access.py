@@ -15,10 +15,14 @@ from litscreen.engine import open_engine
 from litscreen.gateway.gateway import Gateway
 from litscreen.labelstudio.client import LabelStudio, LabelStudioError
 from litscreen.projects.state import fresh_state
+from litscreen.review.log import Management
 from litscreen.rounds.round import catch_up
 from litscreen.store.ledger import list_jobs
-from litscreen.store.log import load_history
+from litscreen.store.log import append, load_history
 from litscreen.store.projects import project_by_id
+from litscreen.store.sessions import start_session
+from litscreen.store.submissions import ensure_submission
+from litscreen.store.tables import now
 from litscreen.store.webhooks import list_heard
 from litscreen.web.app import create_app
 from litscreen.web.status.commands import COMMANDS, DOWNLOADS
@@ -31,7 +35,8 @@ EVERY_MESSAGE = {
     **protocol.predict([TASK]),
     **protocol.decision({**TASK, "id": 2}, "Exclude"),
 }
-OPEN_TO_ALL = {"/health", "/"}
+OPEN_TO_ALL = {"/health", "/", "/sign-in"}
+FORM = "a" * 32
 PROTOCOL = {"health", "setup", "predict", "webhook"}
 
 
@@ -52,19 +57,25 @@ def routes(client, token="wrong"):
     for rule in client.application.url_map.iter_rules():
         if "filename" in rule.arguments:
             continue  # The pages' own styles and scripts.
-        for name in [*COMMANDS, *DOWNLOADS] if "name" in rule.arguments else [""]:
-            values = {"project_id": 4, "token": token, "name": name}
-            path = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: str(values[part[1]]), rule.rule)  # noqa: B023
+        names = {
+            "name": [*COMMANDS, *DOWNLOADS],
+            "part": ["wording", "method", "terms", "excludes"],
+        }
+        for name in next((names[each] for each in rule.arguments & names.keys()), [""]):
+            values = {"project_id": 4, "token": token, "name": name, "part": name}
+            values |= {"submission_id": FORM, "task": 1, "other": 2}
+            path = re.sub(r"<(?:[^:>]+:)?(\w+)>", lambda part: str(values[part[1]]), rule.rule)  # noqa: B023
             yield from ((method, path) for method in rule.methods - {"HEAD", "OPTIONS"})
 
 
 def opened_by(client, token="wrong", **options):
     """The paths that do not refuse."""
     replies = {
-        path: client.open(path, method=method, **{"json": EVERY_MESSAGE, **options})
+        (method, path): client.open(path, method=method, **{"json": EVERY_MESSAGE, **options})
         for method, path in routes(client, token)
     }
-    return {path for path, reply in replies.items() if reply.status_code not in (401, 403, 415)}
+    refusals = (401, 403, 415)
+    return {path for (_, path), reply in replies.items() if reply.status_code not in refusals}
 
 
 def nothing_happened(gateway):
@@ -78,6 +89,70 @@ def nothing_happened(gateway):
 def sign_in(client, token):
     csrf = re.search(r'name="csrf" value="(\w+)"', client.get("/").text)[1]
     return client.post("/sign-in", data={"token": token, "csrf": csrf})
+
+
+def as_person(client, gateway, email):
+    """Signed in as after Label Studio's word. Returns what a form must carry."""
+    with client.session_transaction() as session:
+        session.update(sign_in=start_session(gateway.engine.store, email), csrf="right")
+    return {"csrf": "right"}
+
+
+def test_a_member_reads_another_persons_review_and_changes_nothing(public, gateway, credentials):
+    store, key = gateway.engine.store, protocol.key(4)
+    append(store, key, [Management(at=now(), managers=("lead@example.org",))])
+    ensure_submission(store, FORM, "lead@example.org", None)
+    form, length = as_person(public, gateway, "member@example.org"), load_history(store, key).length
+
+    codes = {
+        (method, path): public.open(path, method=method, data=form).status_code
+        for method, path in routes(public)
+        if path not in ("/sign-in", "/sign-out")
+    }
+
+    opened = {route for route, code in codes.items() if code != 403}
+    tabs = ("searches", "duplicates", "protocol", "key-papers", "team", "report")
+    merges = ("duplicates/merges", "duplicates/1", "duplicates/1/2")
+    pages = {"/", "/health", "/reviews/new", "/reviews/4", "/admin/4"}
+    assert opened == {("GET", p) for p in pages | {f"/reviews/4/{tab}" for tab in tabs + merges}}
+    assert max(codes.values()) < 500
+    assert public.get(f"/new/{'b' * 32}-4").status_code == 403
+    assert load_history(store, key).length == length and nothing_happened(gateway)
+
+
+def test_a_managers_cookie_is_no_use_to_a_forged_form(public, gateway, credentials):
+    append(gateway.engine.store, protocol.key(4), [Management(at=now(), managers=("a@b.org",))])
+    form = as_person(public, gateway, "a@b.org")
+    posts = [path for method, path in routes(public) if method == "POST"]
+
+    for forged in ({}, {"csrf": "guess"}):
+        assert {public.post(path, data=forged).status_code for path in posts} == {403}
+    assert nothing_happened(gateway)
+    assert public.post("/admin/reviews", data=form).status_code == 403
+    assert public.post("/admin/4/round", data=form).status_code == 200
+
+
+def test_a_browser_never_gets_json_for_a_fault(public, gateway, credentials):
+    everything = [*routes(public), ("GET", "/nowhere"), ("PUT", "/"), ("GET", "/reviews/5/team")]
+    for person in (None, "member@example.org", ""):
+        form = {} if person is None else as_person(public, gateway, person)
+        for method, path in (route for route in everything if route[1] != "/sign-out"):
+            reply = public.open(path, method=method, data=form, headers={"Accept": "text/html"})
+            assert reply.status_code < 400 or reply.mimetype == "text/html", path
+            assert reply.status_code < 500, path
+
+
+@pytest.mark.parametrize(
+    "then", ["//elsewhere.example", "/\\elsewhere.example", "https://a.example"]
+)
+def test_signing_in_leads_to_no_other_site(public, credentials, then):
+    csrf = re.search(r'name="csrf" value="(\w+)"', public.get("/").text)[1]
+    form = {"token": credentials.admin_token, "csrf": csrf, "then": then}
+    assert public.post("/sign-in", data=form).location == "/"
+
+
+def test_the_demos_address_opens_nothing_elsewhere(client, credentials):
+    assert client.get(f"/demo/{credentials.demo_token}").status_code == 403
 
 
 def test_without_a_credential_a_public_backend_opens_nothing(public, gateway, credentials):

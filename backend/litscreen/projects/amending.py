@@ -59,7 +59,7 @@ def amend_protocol(
     if is_reworded and not clarification:
         evidence = " The stopping rule gathers its evidence afresh."
     return (
-        "The amendment is saved. Reviewers see it when they next open the review."
+        "The amendment is saved. Ask anyone who is screening now to reload Label Studio."
         f"{evidence if has_begun else ''}"
     )
 

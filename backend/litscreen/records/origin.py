@@ -29,9 +29,11 @@ _SIGNS = {
     "Embase": r"embase\.com/",
     "EBSCOhost": r"ebscohost\.com/",
     "ProQuest": r"proquest\.com/",
+    "ClinicalTrials.gov": r"^NCT\d{8} .*clinicaltrials\.gov/",
     "OpenAlex": r"openalex\.org/",
 }
 """In a record's id, accession number or link."""
+_BY_COLUMN = {"Create Date": "PubMed", "Embase Link": "Embase"}
 _BY_FORMAT = {
     **dict.fromkeys(("medline", "pubmed_xml", "pubmed_abstracts"), "PubMed"),
     **dict.fromkeys(("wos_plain", "wos_tab"), "Web of Science"),
@@ -45,22 +47,20 @@ _BY_FORMAT = {
 def stated_source(file_format: str, records: Sequence[Record]) -> tuple[str, SourceKind]:
     """The name is empty unless nearly all records agree, as they do not in a merged library."""
     sample = records[:: len(records) // _SAMPLED + 1]
-    names = Counter(_BY_FORMAT.get(file_format) or _name_in(record) for record in sample)
-    [(name, agreeing)] = names.most_common(1)
+    names = Counter(name for record in sample for name in _names_in(record))
     entries = sum(bool(registration_of(record)[0]) for record in sample)
     enough = _NEARLY_ALL * len(sample)
     kind = SourceKind.REGISTER if entries >= enough else SourceKind.DATABASE
-    return name if agreeing >= enough else "", kind
+    agreed = (name for name, agreeing in names.items() if agreeing >= enough)
+    return _BY_FORMAT.get(file_format) or next(agreed, ""), kind
 
 
-def _name_in(record: Record) -> str:
+def _names_in(record: Record) -> list[str]:
+    """The most telling first."""
     fields = record.fields
-    for name in (text for field in _NAMING_FIELDS for text in as_list(fields.get(field))[:1]):
-        if not _CODE.fullmatch(name):
-            return " ".join(name.split())[:_LONGEST_NAME]
-    if "NIHMS ID" in fields:
-        return "PubMed"
-    if "clinicaltrials.gov/" in " ".join(as_list(fields.get("url"))) and not record.journal:
-        return "ClinicalTrials.gov"
+    named = [text for field in _NAMING_FIELDS for text in as_list(fields.get(field))[:1]]
+    names = [" ".join(name.split())[:_LONGEST_NAME] for name in named if not _CODE.fullmatch(name)]
+    names += [name for column, name in _BY_COLUMN.items() if column in fields]
     marks = " ".join([str(record.id), *as_list(fields.get("AN")), *as_list(fields.get("url"))])
-    return next((name for name, sign in _SIGNS.items() if re.search(sign, marks)), "")
+    names += [name for name, sign in _SIGNS.items() if re.search(sign, marks)]
+    return list(dict.fromkeys(names))

@@ -6,7 +6,15 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
-from litscreen.review.log import Amendment, Arrival, Protocol, Rescreening, Stop, StopWithdrawal
+from litscreen.review.log import (
+    Amendment,
+    Arrival,
+    Protocol,
+    Rescreening,
+    Separation,
+    Stop,
+    StopWithdrawal,
+)
 from litscreen.review.sequence import screening_began, words_of
 from litscreen.review.state import ReviewState
 from litscreen.review.wording import RULE_NAMES, day, percent
@@ -116,6 +124,8 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
         elif isinstance(event, Rescreening):
             records = count(len(event.tasks), "excluded record was", "excluded records were")
             yield Change(event.at, f"{records} put back for screening", event.by)
+        elif isinstance(event, Separation):
+            yield Change(event.at, "a merge of duplicates was undone", event.by)
         elif isinstance(event, Stop):
             stopped_on = day(event.at)
         elif isinstance(event, StopWithdrawal):

@@ -1,5 +1,6 @@
 """What every page needs: the templates, what was typed, and faults in plain words."""
 
+from textwrap import shorten
 from typing import Any
 
 from flask import get_flashed_messages, request, url_for
@@ -7,13 +8,18 @@ from jinja2 import ChoiceLoader, PackageLoader
 
 from litscreen.records.formats.raw import storable
 from litscreen.report import rendering
+from litscreen.store.tables import Project
 from litscreen.web import access
 
-_templates = rendering.templates.overlay(
-    loader=ChoiceLoader(
-        [*map(PackageLoader, ("litscreen.web.manage", "litscreen.web.status")), rendering.loader]
-    )
-)
+_loaders = [PackageLoader("litscreen.web", f"{part}/templates") for part in ("manage", "status")]
+_templates = rendering.templates.overlay(loader=ChoiceLoader([*_loaders, rendering.loader]))
+
+
+def name_of(row: Project) -> str:
+    """Label Studio's titles are short, so one that is a question cut off is given whole."""
+    question = row.question.text if row.question else ""
+    is_cut = row.title.endswith("…") and question.startswith(row.title[:-1])
+    return shorten(question, 140, placeholder="…") if is_cut else row.title or f"Project {row.id}"
 
 
 def render(template: str, **values: Any) -> str:
@@ -22,6 +28,7 @@ def render(template: str, **values: Any) -> str:
         "url_for": url_for,
         "csrf_token": access.csrf_token,
         "messages": lambda: get_flashed_messages(with_categories=True),
+        "name_of": name_of,
         "form": {},
         "errors": {},
     }

@@ -26,7 +26,7 @@ _LONGEST_EMAIL = 256
 
 @blueprint.record_once
 def _add_throttles(setup: BlueprintSetupState) -> None:
-    # Behind a proxy everyone has one address, so that one is never kept waiting for long.
+    # A hospital's people may share one address, so that is never kept waiting for long.
     setup.app.extensions["throttles"] = Throttle(5, 300), Throttle(30, 5)
 
 
@@ -55,8 +55,9 @@ def sign_in() -> ResponseReturnValue:
         return sign_in_page(then, email), code
 
     by_account, by_address = current_app.extensions["throttles"]
-    address = request.remote_addr or ""
-    account = f"token from {address}" if as_admin else email.lower()
+    account = f"token from {request.remote_addr}" if as_admin else email.lower()
+    # A proxy adds the last one. Whoever forges it is still held up by the account's own count.
+    address = account if as_admin else request.access_route[-1][:_LONGEST_EMAIL]
     if wait := by_address.attempt(address) or by_account.attempt(account):
         message = f"Too many failed attempts. Try again in {count(wait, 'second')}."
         return *refused(message, 429), {"Retry-After": str(wait)}

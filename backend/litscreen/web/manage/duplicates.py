@@ -19,7 +19,7 @@ from litscreen.store.copies import load_copies
 from litscreen.store.log import load_history
 from litscreen.store.tasks import load_records
 from litscreen.web.access import current_engine, managers_only, members_only, stored_project
-from litscreen.web.manage.acting import carry_out
+from litscreen.web.acting import carry_out
 from litscreen.web.reviews import render_review
 
 blueprint = Blueprint("duplicates", __name__)
@@ -163,7 +163,7 @@ def _fields(record: Record) -> dict[str, str]:
         "Authors": record.authors,
         "Year": record.year,
         "Journal": record.journal,
-        "Volume (issue)": record.volume + issue,
+        "Volume": record.volume + issue,
         "Pages": record.pages,
         "DOI": record.doi,
         "PubMed id": as_text(record.fields.get("pmid")),

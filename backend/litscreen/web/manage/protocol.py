@@ -13,10 +13,10 @@ from litscreen.rounds.rank import digest
 from litscreen.store import tables
 from litscreen.store.log import load_history
 from litscreen.web.access import current_engine, managers_only, members_only, stored_project
-from litscreen.web.manage.acting import Errors, carry_out
+from litscreen.web.acting import Errors, carry_out
 from litscreen.web.rendering import typed
 from litscreen.web.reviews import render_review
-from litscreen.web.status.summaries import recent_summary
+from litscreen.web.summaries import recent_summary
 
 blueprint = Blueprint("protocol", __name__)
 MOST_TERMS, LONGEST_TERM = 200, 80

@@ -6,10 +6,10 @@ from flask.typing import ResponseReturnValue
 from litscreen.projects.project import Project
 from litscreen.projects.submissions.form import details_in, form_of
 from litscreen.web.access import current_engine, managers_only, members_only, stored_project
-from litscreen.web.manage.acting import Errors, carry_out
+from litscreen.web.acting import Errors, carry_out
 from litscreen.web.rendering import typed
 from litscreen.web.reviews import render_review
-from litscreen.web.status.summaries import recent_summary
+from litscreen.web.summaries import recent_summary
 
 blueprint = Blueprint("searches", __name__)
 

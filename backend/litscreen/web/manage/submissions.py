@@ -25,7 +25,7 @@ from litscreen.store.submissions import (
 from litscreen.store.tables import Submission
 from litscreen.web import access
 from litscreen.web.access import current_engine, managers_only, members_only, stored_project
-from litscreen.web.manage.acting import Errors
+from litscreen.web.acting import Errors
 from litscreen.web.rendering import render, typed
 from litscreen.web.reviews import acting_on
 from screeners.errors import ScreeningError

@@ -14,9 +14,9 @@ from litscreen.review.team import interruptions, members
 from litscreen.store.tables import now
 from litscreen.web import access
 from litscreen.web.access import current_engine, managers_only, members_only, stored_project
-from litscreen.web.manage.acting import carry_out
+from litscreen.web.acting import carry_out
 from litscreen.web.reviews import acting_on, render_review
-from litscreen.web.status.summaries import recent_summary
+from litscreen.web.summaries import recent_summary
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("team", __name__)

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
+from flask import Blueprint, abort, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from litscreen.engine import Engine
@@ -17,13 +17,11 @@ from litscreen.report.export import export_by_decision, export_state
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
 from litscreen.rounds.versions import describe_use, list_versions, roll_back
-from litscreen.store.database import StoreError
 from litscreen.store.ledger import cancel_job, request_job
 from litscreen.store.tables import Project
 from litscreen.web.access import current_engine, managers_only, require_admin, stored_project
-from litscreen.web.rendering import wants_page
+from litscreen.web.acting import carry_out
 from litscreen.web.reviews import acting_on
-from litscreen.web.status.summaries import forget_summary
 from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
@@ -113,20 +111,10 @@ def run(project_id: int, name: str) -> ResponseReturnValue:
     engine, project = current_engine(), stored_project(project_id)
     if name not in COMMANDS and name not in DOWNLOADS:
         abort(404, "There is no such action.")
-    try:
-        if name in DOWNLOADS:
-            return _download(acting_on(project_id).state(full=True), name)
-        message, category = COMMANDS[name](engine, project), "done"
-    except ScreeningError as error:
-        if isinstance(error, StoreError) or not wants_page():
-            raise
-        message, category = str(error), "error"
-    finally:
-        forget_summary(project.key)
-    if not wants_page():
-        return {"message": message}
-    flash(message, category)
-    return redirect(url_for("status.pages.progress", project_id=project_id), 303)
+    if name in DOWNLOADS:
+        return _download(acting_on(project_id).state(full=True), name)
+    then = url_for("status.pages.progress", project_id=project_id)
+    return carry_out(project_id, lambda _: COMMANDS[name](engine, project), then)
 
 
 def _download(state: ReviewState, name: str) -> ResponseReturnValue:

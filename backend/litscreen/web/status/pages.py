@@ -23,7 +23,7 @@ from litscreen.web.access import current_engine, managers_only, members_only, st
 from litscreen.web.rendering import render
 from litscreen.web.reviews import render_review
 from litscreen.web.signing_in import sign_in_page
-from litscreen.web.status.summaries import recent_summary
+from litscreen.web.summaries import recent_summary
 from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 

@@ -10,7 +10,7 @@ from litscreen.store.database import StoreError
 from litscreen.web.access import stored_project
 from litscreen.web.rendering import wants_page
 from litscreen.web.reviews import acting_on
-from litscreen.web.status.summaries import forget_summary
+from litscreen.web.summaries import forget_summary
 from screeners.errors import ScreeningError
 
 Errors = dict[str, str]
