@@ -15,7 +15,7 @@ from litscreen.review.decisions import Decision
 from litscreen.rounds.round import run_round_now
 from litscreen.store.ledger import request_job
 from screeners.question import Question
-from tests.support.site import assert_usable, press, press_key
+from tests.support.site import assert_usable, fill_in_account, press, press_key
 from tests.support.team import WITH_ABSTRACTS as RECORDS
 from tests.support.team import conflicts_project
 from tests.support.waiting import wait_until
@@ -253,7 +253,8 @@ def test_key_papers_are_found_ranked_and_taught(make, lead, visit):
 def test_the_team_sees_progress_and_an_outage_and_stays_blind(
     make, backend, lead, colleague, visit
 ):
-    project = make([*RECORDS[:8], *twins("Ginger for nausea", "2019")], title=MARKUP, reviewers=2)
+    pair = twins("Ginger for nausea after knee surgery", "2019")
+    project = make([*RECORDS[:8], *pair], title=MARKUP, reviewers=2)
     project.set_key_papers([record.title for record in RECORDS[:8]])
     url = f"{backend.url}/reviews/{project.id}"
     backend.stop()
@@ -321,7 +322,7 @@ def test_an_outage_of_label_studio_shows_while_it_lasts(make, label_studio, lead
     wait_until(lambda: "has not answered since" in outages())
     assert all(manager.goto(url + tab).ok for tab in TABS)
     page.goto(url)
-    page.keyboard.type(f"{lead.email}\t{lead.password}")
+    fill_in_account(page, lead)
     assert "password cannot be checked" in press(page, "Sign in")
     label_studio.start()
     wait_until(lambda: "Every decision has been read since" in outages())

@@ -11,9 +11,15 @@ def signed_in(browser, backend, user):
     page.faults = []
     page.on("pageerror", lambda error: page.faults.append(str(error)))
     page.goto(backend.url)
-    page.keyboard.type(f"{user.email}\t{user.password}\n")
+    fill_in_account(page, user)
+    page.keyboard.press("Enter")
     page.get_by_role("heading", name="Reviews", exact=True).wait_for()
     return page
+
+
+def fill_in_account(page, user):
+    page.get_by_label("Email").fill(user.email)
+    page.get_by_label("Password").fill(user.password)
 
 
 def press(page, label, within=None):

@@ -141,6 +141,9 @@ def _waiting_lines(overview: Overview) -> Iterator[tuple[str, str]]:
     yield from (("Warning", warning) for warning in overview.warnings)
     if summary.conflicts and overview.conflicts_url:
         yield "Conflicts", f"Settle them at {overview.conflicts_url}?labeling=1"
+    if summary.to_screen_again and overview.conflicts_url:
+        records = count(summary.to_screen_again, "excluded record")
+        yield "Conflicts", f"Screen {records} again at {overview.conflicts_url}?labeling=1"
     for (reviewer, kind), items in groupby(summary.waiting, lambda w: (w.reviewer, w.kind)):
         tasks = [str(item.entry.task_id) for item in items]
         yield (
