@@ -14,7 +14,7 @@ export FILE QUESTION CRITERIA TORCH_INDEX
 .PHONY: help install demo lint test test-slow constraints always
 
 help:
-	@echo 'make demo         Screen a sample review in Label Studio'
+	@echo 'make demo         Start litscreen, with a sample review, and print its address'
 	@echo "make demo FILE=search.ris QUESTION='...' [CRITERIA='...']"
 	@echo '                  The same with your own records'
 	@echo 'make install      Install litscreen and Label Studio into this folder'

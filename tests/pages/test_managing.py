@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from zipfile import ZipFile
 
 import pytest
@@ -12,8 +12,10 @@ from litscreen.demo.sample import QUESTION
 from litscreen.records.record import Record
 from litscreen.report.audit import audit_rows
 from litscreen.review.decisions import Decision
+from litscreen.rounds.intake.votes import WEBHOOK_DELAY
 from litscreen.rounds.round import run_round_now
 from litscreen.store.ledger import request_job
+from litscreen.store.tables import now
 from screeners.question import Question
 from tests.support.site import assert_usable, fill_in_account, press, press_key
 from tests.support.team import WITH_ABSTRACTS as RECORDS
@@ -62,8 +64,14 @@ def test_a_further_search_gets_its_source_and_the_other_methods_column(make, lea
     details = {"search-1.ris": SearchDetails("Embase", searched_on=date(2026, 3, 1))}
     project = make(RECORDS[:10], details=details)
     page = visit(lead, f"/reviews/{project.id}/searches")
-    page.get_by_role("link", name="Add a search").click()
-    page.set_input_files("[name=files]", export("cited.ris", RECORDS[8:13]))
+    with page.expect_navigation():
+        page.get_by_role("link", name="Add a search").click()
+    dropped = page.evaluate_handle(
+        "text => { const all = new DataTransfer(); all.items.add(new File([text], 'cited.ris')); "
+        "return all }",
+        export("cited.ris", RECORDS[8:13]).read_text(),
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
     assert re.match(r"3 new records\. The review has the other 2", page.inner_text("#totals"))
     page.get_by_label("Source").fill("Citation searching")
     page.get_by_label("Kind").select_option("other")
@@ -187,9 +195,11 @@ def test_a_clarification_keeps_the_evidence_and_a_change_restarts_it(make, lead,
     assert_usable(page)
     assert "2 excluded records are put back" in press(page, "Screen them again")
     again = conflicts_project(project.engine, project.id)
+    project.amend(Question(QUESTION, "From 12 years."), why="The age", clarification=True)
+    wait_until(lambda: colleague.tasks(again))
     for choice in ("Include", "Exclude"):
         task = colleague.next_task(again)
-        assert task["data"]["criteria"] == "Adults and adolescents."
+        assert task["data"]["criteria"] == "From 12 years."
         colleague.decide(task["id"], choice)
     decisions = project.status()["decisions"]
     assert (decisions["include"], decisions["exclude"], decisions["conflict"]) == (2, 1, 0)
@@ -259,6 +269,7 @@ def test_the_team_sees_progress_and_an_outage_and_stays_blind(
     url = f"{backend.url}/reviews/{project.id}"
     backend.stop()
     vote = lead.decide(entry(project, RECORDS[0].id).task_id, "Include")
+    wait_until(lambda: now() - datetime.fromisoformat(vote["updated_at"]) > WEBHOOK_DELAY)
     backend.start()
     wait_until(lambda: project.status()["decisions"]["awaiting_second"])
     colleague.skip(entry(project, RECORDS[1].id).task_id)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from litscreen.engine import Engine
 from litscreen.labelstudio.question import check_length, parts_of
 from litscreen.labelstudio.reasons import with_reasons
+from litscreen.projects.conflicts import serve_conflicts_afresh
 from litscreen.projects.state import fresh_state, ranked_project
 from litscreen.review.log import Rescreening
 from litscreen.review.sequence import excluded_under_earlier_criteria, words_of
@@ -55,6 +56,7 @@ def amend_protocol(
         repair(engine, project, sight.backend)
         take_changes(engine, project)
     request_job(store, key, "round")
+    serve_conflicts_afresh(engine, project)
     evidence = " The evidence for stopping stands."
     if is_reworded and not clarification:
         evidence = " The stopping rule gathers its evidence afresh."

@@ -8,6 +8,8 @@ from litscreen.labelstudio.client import project_key, unless_deleted
 from litscreen.labelstudio.conflicts import Served
 from litscreen.review.history import History
 from litscreen.review.log import Positions
+from litscreen.store.lease import exclusively
+from litscreen.store.ledger import request_job
 from litscreen.store.projects import project_id_of, update_project
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
@@ -40,6 +42,18 @@ def serve_conflicts(
             former = [hook for hook in hooks if hook.endswith("/conflicts")]
             wiring.wire_webhook(client, project_id, url, former)
     _served[project.key] = time.monotonic(), disputes
+
+
+def serve_conflicts_afresh(engine: Engine, project: Project) -> None:
+    """A task shows the criteria and reasons as they were when it was made."""
+    if not project.conflicts_key:
+        return
+    client = engine.label_studio
+    with exclusively(engine.store, project.key, "upkeep"), unless_deleted():
+        for item in list(conflicts.read_served(client, project_id_of(project.conflicts_key))):
+            if not item.answers:
+                client.delete(f"/api/tasks/{item.id}/")
+    request_job(engine.store, project.key, "upkeep", {"conflict_skipped": True})
 
 
 def conflicts_url(engine: Engine, project: Project) -> str:

@@ -11,7 +11,7 @@ from litscreen.records.record import Choice, ImportedDecision
 from litscreen.records.references import split_references
 from litscreen.review.decisions import Decision
 from litscreen.review.key_papers import KEY_PAPER, is_taught
-from litscreen.review.log import KeyPapers
+from litscreen.review.log import KeyPapers, Teaching
 from litscreen.rounds.round import catch_up
 from litscreen.rounds.state import interface_of
 from litscreen.store.lease import exclusively
@@ -49,6 +49,9 @@ def teach(engine: Engine, project_id: int, tasks: Collection[int], taught: bool,
             after = replace(entry.record, imported=decision if taught else None)
             interface = interface_of(project)
             update_task(engine, project, interface, entry.task_id, entry.record, after, False)
+        if changed := tuple(entry.task_id for entry in entries):
+            teaching = Teaching(at=now(), tasks=changed, taught=taught, by=by)
+            append(engine.store, project.key, [teaching])
         catch_up(engine, project.key, full=False)
     papers = count(len(entries), "key paper")
     if taught:

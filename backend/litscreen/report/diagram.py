@@ -47,7 +47,8 @@ def prisma_svg(counts: Prisma) -> Markup:
     for boxes in zip(*columns, strict=True):
         top = rows[-1].bottom + GAP if rows else TOP
         rows.append(Row(top, [(_lines(main), _lines(aside)) for main, aside in boxes]))
-    notes = [line for note in _notes(counts) for line in textwrap.wrap(note, _NOTE_CHARACTERS)]
+    width = _NOTE_CHARACTERS * len(columns)
+    notes = [line for note in _notes(counts) for line in textwrap.wrap(note, width)]
     template = templates.get_template("prisma.svg")
     return Markup(template.render(rows=rows, notes=notes, line_height=LINE, blank=_BLANK))
 

@@ -14,6 +14,7 @@ from litscreen.review.log import (
     Separation,
     Stop,
     StopWithdrawal,
+    Teaching,
 )
 from litscreen.review.sequence import screening_began, words_of
 from litscreen.review.state import ReviewState
@@ -124,6 +125,10 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
         elif isinstance(event, Rescreening):
             records = count(len(event.tasks), "excluded record was", "excluded records were")
             yield Change(event.at, f"{records} put back for screening", event.by)
+        elif isinstance(event, Teaching):
+            papers = count(len(event.tasks), "key paper was", "key papers were")
+            what = "taught to the model" if event.taught else "put back for screening"
+            yield Change(event.at, f"{papers} {what}", event.by)
         elif isinstance(event, Separation):
             yield Change(event.at, "a merge of duplicates was undone", event.by)
         elif isinstance(event, Stop):

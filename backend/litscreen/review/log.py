@@ -152,6 +152,14 @@ class KeyPapers(LogEntry, frozen=True, kw_only=True):
     by: str = ""
 
 
+class Teaching(LogEntry, frozen=True, kw_only=True):
+    """These key papers were given an include without being screened, or lost it again."""
+
+    tasks: tuple[int, ...]
+    taught: bool
+    by: str = ""
+
+
 class Rescreening(LogEntry, frozen=True, kw_only=True):
     """These were excluded under earlier criteria, and are to be decided again."""
 
@@ -334,6 +342,7 @@ AnyEntry = (
     | Pairing
     | Separation
     | KeyPapers
+    | Teaching
     | Rescreening
     | Arrival
     | Offer

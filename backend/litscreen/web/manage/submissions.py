@@ -112,9 +112,9 @@ def save(submission: Submission, form: Form, files: list[FileStorage], removed: 
 def _own(submission_id: str) -> Submission:
     """One that has not been saved yet is empty."""
     engine, person = current_engine(), access.require_member()
-    submission, name = get_submission(engine.store, submission_id), _NAME.fullmatch(submission_id)
-    if name is None:
+    if (name := _NAME.fullmatch(submission_id)) is None:
         abort(404, "There is no such form.")
+    submission = get_submission(engine.store, submission_id)
     if submission and person != submission.owner and not access.is_admin():
         abort(403, "This form is someone else's.")
     adds_to = int(name["project"]) if name["project"] else None
