@@ -99,7 +99,7 @@ services:
       # The default list bans every private address, the backend's among them.
       USE_DEFAULT_BANNED_SUBNETS: "false"
       USER_ADDITIONAL_BANNED_SUBNETS: ${BANNED_SUBNETS:-0.0.0.0/8,127.0.0.0/8,169.254.0.0/16,::1/128,::ffff:0:0/96,fe80::/10}
-      EDITOR_KEYMAP: '{"annotation:submit": {"key": "enter", "mac": "enter"}}'
+      EDITOR_KEYMAP: '{"annotation:submit": {"key": "s,ctrl+enter", "mac": "s,command+enter"}}'
       COLLECT_ANALYTICS: "false"
       LATEST_VERSION_CHECK: "false"
       SENTRY_DSN: ""

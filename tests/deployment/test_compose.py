@@ -1,3 +1,4 @@
+import json
 import re
 from urllib.parse import urlsplit
 
@@ -75,6 +76,11 @@ def test_label_studio_is_as_private_as_the_demos(services):
         "COLLECT_ANALYTICS",
         "SENTRY_DSN",
         "FRONTEND_SENTRY_DSN",
-        "EDITOR_KEYMAP",
     ):
         assert environment[name] == SETTINGS[name]
+
+
+def test_enter_does_not_submit_where_nothing_keeps_it_from_a_focused_button(services):
+    [keys] = json.loads(services["label-studio"]["environment"]["EDITOR_KEYMAP"]).values()
+    assert "s" in keys["key"].split(",")
+    assert "enter" not in [*keys["key"].split(","), *keys["mac"].split(",")]

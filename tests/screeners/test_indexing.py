@@ -7,6 +7,7 @@ import pytest
 
 from litscreen.records.reading import read_files
 from screeners import load_screener, metrics
+from screeners.features.indexing import Indexing
 from screeners.features.neighbours import draw_to_neighbours
 from screeners.interface import Question
 from tests.screeners.invented import invented_records
@@ -55,13 +56,13 @@ def test_a_tools_tags_and_a_databases_habits_teach_nothing(field, wanted, other)
     assert np.array_equal(scores, taught(DOCUMENTS)[1].scores)
 
 
-def test_a_record_without_index_terms_scores_as_an_average_one():
-    def unread_scores(lacking):
-        return taught(indexed("keywords", "Adult; Humans", "Humans; Infant", lacking))[1].scores
-
-    lacking = range(200, 300)
-    mean_with, mean_without = (unread_scores(rows)[200:].mean() for rows in ((), lacking))
-    assert mean_without == pytest.approx(mean_with, abs=0.3)
+def test_a_record_without_index_terms_counts_as_an_average_one():
+    documents = indexed("keywords", "Adult; Humans", "Humans; Infant", lacking=range(250, 300))
+    columns = Indexing.of(documents).columns.toarray()
+    assert columns[-1] == pytest.approx(columns[:250].mean(axis=0), abs=1e-5)
+    scores = taught(documents)[1].scores
+    wanted, other = (scores[200:250][WANTED[200:250] == kind].mean() for kind in (True, False))
+    assert other + 0.5 < scores[250:].mean() < wanted
 
 
 def test_the_scorer_takes_a_record_as_one_without_index_terms():

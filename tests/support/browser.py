@@ -73,8 +73,8 @@ class Screen:
         # The keys are bound a moment after the record shows.
         wait_until(lambda: self.chosen != before or self.page.keyboard.press(key), "the choice")
 
-    def submit(self):
-        self._leave(lambda: self.page.keyboard.press("Enter"))
+    def submit(self, key="Enter"):
+        self._leave(lambda: self.page.keyboard.press(key))
 
     def decide(self, key):
         self.choose(key)

@@ -12,7 +12,7 @@ from screeners.errors import ScreeningError
 COMMANDS = {
     "demo": ["demo"],
     "server": ["serve", "worker", "link", "admin-token"],
-    "projects": ["create", "add", "connect", "set"],
+    "projects": ["create", "add", "connect", "disconnect", "set"],
     "doctor": ["doctor"],
     "progress": ["status", "check", "stop", "report"],
     "export": ["export"],

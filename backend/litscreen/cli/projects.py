@@ -147,6 +147,7 @@ def connect_command(
     project_id: int, question: "Question | None", why: str, changes: dict[str, Any]
 ) -> None:
     """Rank the queue of an existing Label Studio project."""
+    from litscreen.labelstudio.suggestion_tags import missing_tags
     from litscreen.projects.connect import ChoicesInDoubt
     from litscreen.projects.project import Project
     from litscreen.projects.state import find_project
@@ -166,7 +167,18 @@ def connect_command(
     for wording, choice in interface_of(row).choices.items():
         click.echo(f"The choice {wording!r} counts as {choice}.")
     click.echo(f"Reviewers for each record: {row.settings.reviewers}. Mode: {row.settings.mode}.")
+    if missing := missing_tags(row.label_config, interface_of(row)):
+        click.echo(f"Reviewers cannot see {missing.shows}. The admin's page offers tags for that.")
     _announce(project, f"Project {project.id} is connected and ranked.")
+
+
+@click.command("disconnect")
+@project_argument
+def disconnect_command(project_id: int) -> None:
+    """Remove what litscreen added to a project. Records and votes stay."""
+    from litscreen.projects.project import Project
+
+    click.echo(Project.open(project_id).disconnect())
 
 
 @click.command("set")

@@ -30,7 +30,7 @@ SETTINGS = {
     "SENTRY_DSN": "",
     "FRONTEND_SENTRY_DSN": "",
     "LATEST_VERSION_CHECK": "false",
-    "EDITOR_KEYMAP": json.dumps({"annotation:submit": {"key": "enter", "mac": "enter"}}),
+    "EDITOR_KEYMAP": json.dumps({"annotation:submit": {"key": "enter,s", "mac": "enter,s"}}),
     # One busy laptop runs everything, so a late answer is better than none.
     "ML_TIMEOUT_HEALTH": "10",
     "ML_TIMEOUT_SETUP": "30",
@@ -41,13 +41,7 @@ SETTINGS = {
     "DJANGO_DB": "sqlite",
 }
 
-DJANGO_SETTINGS = """\
-from core.settings.base import *  # The next module reads these while it loads.
-from label_studio.core.settings.label_studio import *
-
-DATABASES_ALL["sqlite"]["OPTIONS"].update(transaction_mode="IMMEDIATE", timeout=30)
-"""
-"""Writers wait their turn. Otherwise submitting a draft fails whenever a round is writing."""
+DJANGO_SETTINGS = Path(__file__).with_name("django_settings.py.txt")
 
 
 @dataclass(frozen=True)
@@ -105,7 +99,7 @@ class LabelStudioService(Service):
             if not name.startswith(("LABEL_STUDIO_", "LITSCREEN_", "PYTHONPATH", "DJANGO_"))
         }
         environment |= {f"LABEL_STUDIO_{name}": value for name, value in chosen.items()}
-        (folder / "demo_settings.py").write_text(DJANGO_SETTINGS)
+        shutil.copyfile(DJANGO_SETTINGS, folder / "demo_settings.py")
         environment["PYTHONPATH"] = str(folder.absolute())
         environment["DJANGO_SETTINGS_MODULE"] = "demo_settings"
         super().__init__(

@@ -11,6 +11,7 @@ from litscreen.labelstudio.client import Json, LabelStudio, project_key, task_fi
 from litscreen.labelstudio.config import parse_config
 from litscreen.labelstudio.interface import read_extra_params, read_interface
 from litscreen.labelstudio.question import find_question, shown_wrongly
+from litscreen.labelstudio.suggestion_tags import missing_tags
 from litscreen.labelstudio.wiring import RANKS_QUEUE, find_backend
 from litscreen.review.settings import ProjectSettings
 from litscreen.store.projects import list_projects
@@ -66,6 +67,14 @@ def check_interface(label_config: str, params: Json, answers: Json) -> Iterator[
         )
     if problem := shown_wrongly(label_config, question):
         yield Finding("question-differs", problem, f"Correct it {EDIT_INTERFACE} > Code.")
+    if missing := missing_tags(label_config, interface):
+        yield Finding(
+            "no-suggestion-tags",
+            f"Reviewers cannot see {missing.shows}: the interface has no place for that.",
+            "The project's status page offers the tags. Or paste this before the last </View>, "
+            f"{EDIT_INTERFACE} > Code:\n{missing.code}",
+            is_problem=False,
+        )
     if question is None:
         yield Finding(
             "no-question",

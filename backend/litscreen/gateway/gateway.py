@@ -22,6 +22,7 @@ from litscreen.labelstudio.predictions import (
     prediction,
 )
 from litscreen.labelstudio.tasks import record_of
+from litscreen.labelstudio.team_terms import team_spans
 from litscreen.labelstudio.wiring import REVIEWERS
 from litscreen.review.log import Serving
 from litscreen.review.settings import ProjectSettings
@@ -68,26 +69,9 @@ class Gateway:
             self.inbox.remember(
                 key, {task["id"]: record_of(task, live.interface) for task in tasks}
             )
-        settings = live.project.settings
-        shown = {
-            task["id"]: live.interface.document(task["data"])
-            for task in tasks
-            if settings.mode != "blind" and task["id"] not in live.blind_tasks
-        }
-        probabilities = self._probabilities(live, shown)
-        spans = self._pico_spans(shown) if settings.pico_highlights else {}
-        results = {
-            task_id: prediction(
-                live.interface,
-                settings.mode,
-                document,
-                probabilities[task_id],
-                live.scorer.explain(document),
-                spans.get(task_id, ()),
-            )
-            for task_id, document in shown.items()
-        }
-        made = [results.get(task["id"]) or blind_prediction() for task in tasks]
+        documents = {task["id"]: record_of(task, live.interface).document for task in tasks}
+        results = self._predictions(live, documents)
+        made = [results[task["id"]] for task in tasks]
         if len(tasks) == 1:
             # The queue asks about one task, just before it shows it.
             self.inbox.served(key, _serving(live, tasks[0]["id"], made[0]))
@@ -188,6 +172,27 @@ class Gateway:
             # Label Studio calls before it saves them, so the round may have come too early.
             del self._told[key]
         return live
+
+    def _predictions(self, live: LiveProject, documents: dict[int, Document]) -> dict[int, Json]:
+        settings, interface = live.project.settings, live.interface
+        shown = {
+            task: document
+            for task, document in documents.items()
+            if settings.mode != "blind" and task not in live.blind_tasks
+        }
+        probabilities = self._probabilities(live, shown)
+        pico = self._pico_spans(shown) if settings.pico_highlights else {}
+
+        def predicted(task: int, document: Document) -> Json:
+            terms = team_spans(document.abstract, settings)
+            if task not in shown:
+                return blind_prediction(interface, document, terms)
+            chance, why = probabilities[task], live.scorer.explain(document)
+            return prediction(
+                interface, settings.mode, document, chance, why, pico.get(task, ()), terms
+            )
+
+        return {task: predicted(task, document) for task, document in documents.items()}
 
     def _if_warm(self, encoder: Encoder | None) -> Encoder | None:
         same = encoder and self._warm and encoder.fingerprint == self._warm.fingerprint

@@ -9,6 +9,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 from screeners.errors import ScreeningError
 
 _NEVER = "retired"
+_NEWEST_RULE = ".lsf-sidepanels__wrapper"
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the interfaces inside the package; a checkout has them at its root.
 _INTERFACES = next(
@@ -56,10 +57,15 @@ def labels_on(root: Element, field: str, labels: set[str]) -> Element | None:
 
 
 def pico_labels(root: Element, abstract_field: str) -> Element | None:
-    """A PICO tag that fits into this config, or None if no tag shows the abstract."""
+    return fitted_labels(root, abstract_field, "pico")
+
+
+def fitted_labels(root: Element, abstract_field: str, part: str) -> Element | None:
+    """A shipped part, made to fit into this config. None if no tag shows the abstract."""
     if not (texts := texts_showing(root, abstract_field)):
         return None
-    tag = parse_config(shipped_config("parts/pico"))
+    fitted = parse_config(shipped_config(f"parts/{part}"))
+    tag = next(fitted.iter("Labels"))
     while tag.attrib["name"] in named_tags(root):
         tag.attrib["name"] += "_highlights"
     tag.set("toName", texts[0])
@@ -67,7 +73,7 @@ def pico_labels(root: Element, abstract_field: str) -> Element | None:
     for label in tag:
         if label.get("hotkey") in taken:
             del label.attrib["hotkey"]
-    return tag
+    return fitted
 
 
 def with_pico_labels(
@@ -93,15 +99,15 @@ def with_pico_labels(
 
 
 def with_current_layout(label_config: str) -> str:
-    """litscreen's own interface, as store format 0001 had it, gets the styles that it lacks."""
+    """litscreen's own interface, as an earlier release made it, gets the styles that it lacks."""
     root = parse_config(label_config)
     note, style = named_tags(root).get("note"), root.find("Style")
-    is_ours = view_of(root, "screening") is not None
-    if not is_ours or note is None or style is None or "showSubmitButton" in note.attrib:
+    if view_of(root, "screening") is None or note is None or style is None:
+        return label_config
+    if _NEWEST_RULE in (had := style.text or ""):
         return label_config
     note.set("showSubmitButton", "true")
     rules = (parse_config(shipped_config("screening")).findtext("Style") or "").splitlines()
-    had = style.text or ""
     style.text = had.rstrip() + "".join(f"\n{rule}" for rule in rules if rule not in had) + "\n  "
     return serialize(root)
 

@@ -15,6 +15,7 @@ POSSIBLE = 0.1
 TERMS_SHOWN = 4
 OTHER_SIDE_SHOWN = 2
 UNREADABLE = "No score: the model cannot read this record, as it has too little English text."
+_TEAM = "team-"
 PICO_LABELS = {element[0].upper(): element.capitalize() for element in PICO_ELEMENTS}
 
 
@@ -23,8 +24,11 @@ def default_mode(interface: Interface) -> Mode:
     return "suggest" if interface.suggestion else "prefill-includes"
 
 
-def blind_prediction() -> Json:
-    return {"result": [], "score": None}
+def blind_prediction(
+    interface: Interface, document: Document, team_spans: Sequence[Span] = ()
+) -> Json:
+    """The team's own terms are no opinion of the model's."""
+    return {"result": _highlights(interface.evidence, document, team_spans, _TEAM), "score": None}
 
 
 def prediction(
@@ -34,23 +38,20 @@ def prediction(
     probability: float,
     explanation: Explanation,
     pico_spans: Sequence[Span] = (),
+    team_spans: Sequence[Span] = (),
 ) -> Json:
     """It names no version, so Label Studio fills in the one that `/setup` gave."""
     results: list[Json | None] = []
     if interface.suggestion:
         results.append(text_result(interface, reason(document, probability, explanation)))
-    elements = pico_spans if interface.pico else ()
-    if interface.evidence:
-        # Where two highlights overlap, their colours mix to one that is in no legend.
-        apart = (
-            span
-            for span in explanation.spans
-            if not any(span.start < other.end and other.start < span.end for other in elements)
-        )
-        results += [_highlight(interface.evidence, document, span) for span in apart]
-    if interface.pico:
-        named = (Span(span.start, span.end, PICO_LABELS[span.label]) for span in elements)
-        results += [_highlight(interface.pico, document, span) for span in named]
+    team = team_spans if interface.evidence else ()
+    named = [Span(span.start, span.end, PICO_LABELS[span.label]) for span in pico_spans]
+    elements = _apart(named, team) if interface.pico else []
+    results += _highlights(interface.evidence, document, team, _TEAM)
+    results += _highlights(
+        interface.evidence, document, _apart(explanation.spans, [*team, *elements])
+    )
+    results += _highlights(interface.pico, document, elements)
     likely = probability >= LIKELY
     score = probability if explanation.is_readable else None
     if score is not None and (mode == "prefill" or (mode == "prefill-includes" and likely)):
@@ -60,11 +61,12 @@ def prediction(
 
 
 def parts_shown(made: Json) -> tuple[str, ...]:
-    """What a reviewer sees of a prediction."""
+    """What a reviewer sees of the model's opinion."""
     if made["score"] is None:
         return ()
     kinds = {"textarea": "score", "labels": "highlights", "choices": "preselection"}
-    return tuple(dict.fromkeys(kinds[result["type"]] for result in made["result"]))
+    results = (result for result in made["result"] if not result["id"].startswith(_TEAM))
+    return tuple(dict.fromkeys(kinds[result["type"]] for result in results))
 
 
 def reason(document: Document, probability: float, explanation: Explanation) -> str:
@@ -95,16 +97,28 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
     return " ".join(sentences)
 
 
-def _highlight(control: Control, document: Document, span: Span) -> Json:
-    return {
-        "id": f"{control.name}-{span.start}-{span.end}",
-        "from_name": control.name,
-        "to_name": control.to_name,
-        "type": "labels",
-        "value": {
-            "start": span.start,
-            "end": span.end,
-            "text": document.abstract[span.start : span.end],
-            "labels": [span.label],
-        },
-    }
+def _apart(spans: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    """Where two highlights overlap, their colours mix to one that is in no legend."""
+    return [s for s in spans if not any(s.start < o.end and o.start < s.end for o in others)]
+
+
+def _highlights(
+    control: Control | None, document: Document, spans: Sequence[Span], prefix: str = ""
+) -> list[Json]:
+    if control is None:
+        return []
+    return [
+        {
+            "id": f"{prefix}{control.name}-{span.start}-{span.end}",
+            "from_name": control.name,
+            "to_name": control.to_name,
+            "type": "labels",
+            "value": {
+                "start": span.start,
+                "end": span.end,
+                "text": document.abstract[span.start : span.end],
+                "labels": [span.label],
+            },
+        }
+        for span in spans
+    ]

@@ -1,13 +1,27 @@
 """A record as a Label Studio task, and back. The task's `meta` keeps its provenance."""
 
+from collections.abc import Mapping
+
 from litscreen.labelstudio.annotations import imported_annotation
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface
+from litscreen.records.assembly import as_list
 from litscreen.records.display import plain_text
 from litscreen.records.record import Record, provenance_of, record_from
 
 NO_ABSTRACT = "This record has no abstract. Decide from the title, or choose Maybe."
 AUTHORS_SHOWN = 120
+TABLE_COLUMNS = ("year", "source", "publication_type", "index_terms", "language")
+_RIS_TYPES = {
+    "JOUR": "Journal article",
+    "BOOK": "Book",
+    "CHAP": "Book chapter",
+    "CONF": "Conference paper",
+    "CPAPER": "Conference paper",
+    "THES": "Thesis",
+    "RPRT": "Report",
+    "GEN": "Other",
+}
 
 
 def task_data(record: Record, interface: Interface) -> Json:
@@ -24,6 +38,23 @@ def task_data(record: Record, interface: Interface) -> Json:
     }
 
 
+def table_data(record: Record, source_names: Mapping[str, str]) -> Json:
+    """What people filter the table by. `source_names` are by a file's digest."""
+    sources = (source_names.get(source.digest) or source.file for source in record.sources)
+    values = (
+        record.year,
+        "; ".join(dict.fromkeys(sources)),
+        _type_in_words(record.publication_type),
+        record.keywords,
+        "; ".join(as_list(record.fields.get("language"))),
+    )
+    return dict(zip(TABLE_COLUMNS, (plain_text(value) for value in values), strict=True))
+
+
+def _type_in_words(listed: str) -> str:
+    return "; ".join(dict.fromkeys(_RIS_TYPES.get(kind, kind) for kind in listed.split("; ")))
+
+
 def notice_of(record: Record) -> str:
     return "" if record.has_abstract else NO_ABSTRACT
 
@@ -32,9 +63,9 @@ def task_meta(record: Record) -> Json:
     return {"litscreen": provenance_of(record)}
 
 
-def new_task(record: Record, interface: Interface) -> Json:
+def new_task(record: Record, interface: Interface, source_names: Mapping[str, str]) -> Json:
     return {
-        "data": task_data(record, interface),
+        "data": table_data(record, source_names) | task_data(record, interface),
         "meta": task_meta(record),
         "annotations": imported_annotations(record, interface),
     }

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from litscreen.credentials import Credentials
-from litscreen.labelstudio.client import Json, LabelStudio, LabelStudioError
+from litscreen.labelstudio.client import BULK_TIMEOUT, Json, LabelStudio, LabelStudioError
 from litscreen.labelstudio.meanings import as_params
 from litscreen.labelstudio.question import Statement, parts_of, question_of
 from litscreen.labelstudio.rank_rows import RANK_VERSION
@@ -19,13 +19,16 @@ BACKED_UP = ("mode", "stopping_rule", "recall", "confidence")
 """Settings that are copied to the extra parameters, to outlive the store."""
 SHOWS, REVIEWERS = "show_collab_predictions", "maximum_annotations"
 """The project settings that are part of the protocol."""
+_SAMPLING, _DEFAULT_SAMPLING = "Uncertainty sampling", "Sequential sampling"
+_SAMPLING_BEFORE = "sampling_before"
 _STATUS_LINK = re.compile(r'<p><a href="[^"]*/status/\d+/\w+"[^>]*>[^<]*</a></p>')
 
 
 def right_settings(settings: ProjectSettings) -> Json:
     return {
-        "sampling": "Uncertainty sampling",
-        SHOWS: settings.mode != "blind",
+        "sampling": _SAMPLING,
+        # Highlights reach a reviewer only in a prediction. In blind mode it holds nothing else.
+        SHOWS: settings.mode != "blind" or settings.has_terms,
         "evaluate_predictions_automatically": False,
         "model_version": RANK_VERSION,
         REVIEWERS: settings.reviewers,
@@ -49,6 +52,35 @@ def repair_settings(
     if wrong:
         # Hiding predictions blanks the model version unless both are sent together.
         client.patch(f"/api/projects/{project['id']}/", {**wrong, "model_version": RANK_VERSION})
+
+
+def to_restore(project: Json) -> Json:
+    """Extra parameters that remember a sampling which is neither the default nor litscreen's."""
+    is_own = project["sampling"] not in (_DEFAULT_SAMPLING, _SAMPLING)
+    return {_SAMPLING_BEFORE: project["sampling"]} if is_own else {}
+
+
+def unwire(client: LabelStudio, project: Json, extra_params: Json, backend_url: str) -> None:
+    """Undo `wire`, `repair_settings` and `link_status_page`, once the backend is deleted."""
+    path = f"/api/projects/{project['id']}/"
+    remove_webhooks(client, project["id"], backend_url)
+    changes = {"expert_instruction": _STATUS_LINK.sub("", project["expert_instruction"] or "")}
+    if extra_params.get(RANKS_QUEUE) and project["sampling"] == _SAMPLING:
+        changes["sampling"] = extra_params.get(_SAMPLING_BEFORE, _DEFAULT_SAMPLING)
+    for version in client.get(f"{path}model-versions/"):
+        if str(version).partition("-")[0] == RANK_VERSION:
+            deleted = {"json": {"model_version": version}, "timeout": BULK_TIMEOUT}
+            client.call("DELETE", f"{path}model-versions/", **deleted)
+    # Deleting any predictions clears the model version, though it may be another model's.
+    if (version := project["model_version"]) and version.partition("-")[0] != RANK_VERSION:
+        changes["model_version"] = version
+    client.patch(path, changes)
+
+
+def remove_webhooks(client: LabelStudio, project_id: int, backend_url: str) -> None:
+    for webhook in client.get("/api/webhooks/", project=project_id):
+        if points_at(webhook["url"], backend_url):
+            client.delete(f"/api/webhooks/{webhook['id']}/")
 
 
 def is_ours(backend: Json, credentials: Credentials) -> bool:

@@ -14,16 +14,17 @@ from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.config import parse_config
 from litscreen.labelstudio.interface import read_extra_params, read_interface
 from litscreen.labelstudio.question import check_length, find_question, parts_of
+from litscreen.labelstudio.suggestion_tags import missing_tags, with_suggestion_tags
 from litscreen.projects.state import ADMIN, find_project
 from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.intake import take_screening
 from litscreen.rounds.intake.protocol import Request, take_protocol
 from litscreen.rounds.repair import repair
-from litscreen.rounds.round import catch_up, play_round
+from litscreen.rounds.round import catch_up, play_round, run_round_now
 from litscreen.store.lease import exclusively
 from litscreen.store.ledger import request_job
 from litscreen.store.log import set_connected
-from litscreen.store.projects import ensure_project, get_project, list_projects
+from litscreen.store.projects import ensure_project, get_project, list_projects, update_project
 from litscreen.store.tables import Project
 from litscreen.text import listed
 from screeners.adapters.settings import require_training_extra
@@ -110,6 +111,20 @@ def set_project(
     return project
 
 
+def add_suggestion_tags(engine: Engine, project: Project) -> str:
+    if not engine.has_token:
+        raise ScreeningError("litscreen has no token for Label Studio. Paste the tags in yourself.")
+    client = engine.label_studio
+    config = client.project(project.id)["label_config"]
+    interface = read_interface(config, project.extra_params, project.settings.choices)
+    if not missing_tags(config, interface):
+        return "The interface has those tags already."
+    changed = {"label_config": with_suggestion_tags(config, interface)}
+    client.patch(f"/api/projects/{project.id}/", changed)
+    run_round_now(engine, project.key)
+    return "The tags are added. Reviewers see them once they reload Label Studio."
+
+
 def check_settings(engine: Engine, settings: ProjectSettings) -> None:
     engine.screener(settings.model)
     # With Redis the extra need only be on the training workers.
@@ -153,6 +168,9 @@ def _apply(engine: Engine, project_id: int, request: Request) -> Project:
         # While it is not yet connected, so that nothing screened so far counts as drawn.
         take_screening(engine, project, remote)
         was_ranked = bool(project.extra_params.get(wiring.RANKS_QUEUE))
+        if not was_ranked:
+            params = project.extra_params | wiring.to_restore(remote)
+            update_project(store, project, extra_params=params)
         repair(engine, project, backend, keep_address=False)
         set_connected(store, project, True, log_lost=was_ranked)
         play_round(engine, key, recheck=True)

@@ -14,6 +14,7 @@ from litscreen.labelstudio.tasks import record_of
 from litscreen.projects.connect import check_backend, check_settings
 from litscreen.projects.importing import import_records
 from litscreen.projects.state import ADMIN
+from litscreen.projects.tabs import add_first_tab
 from litscreen.records.display import as_shown
 from litscreen.records.record import Record
 from litscreen.review.log import Description, Management
@@ -41,7 +42,6 @@ INSTRUCTIONS = (
     "duplicate, then submit. Maybe goes on to full text. After <b>e</b>, the number keys give "
     "a reason.</p>"
 )
-COLUMNS = ("id", "data.title", "data.abstract", "data.citation", "total_annotations", "annotators")
 
 
 def create_project(
@@ -130,23 +130,7 @@ def _fill(
     repair(engine, project, backend)
     set_connected(engine.store, project, True)
     play_round(engine, project.key)
-    if not client.get("/api/dm/views/", project=project.id):
-        client.post("/api/dm/views/", {"project": project.id, "data": _ranked_tab(engine, project)})
-
-
-def _ranked_tab(engine: Engine, project: Project) -> Json:
-    columns = engine.label_studio.get("/api/dm/columns/", project=project.id)["columns"]
-    names = [".".join(filter(None, (column.get("parent"), column["id"]))) for column in columns]
-
-    def all_but(*shown: str) -> list[str]:
-        return [f"tasks:{name}" for name in names if name not in (*shown, "data")]
-
-    return {
-        "title": "Most relevant first",
-        "ordering": ["tasks:predictions_score"],
-        "hiddenColumns": {"explore": all_but(*COLUMNS), "labeling": all_but("data.title")},
-        "columnsWidth": {"tasks:data.title": 380, "tasks:data.abstract": 380},
-    }
+    add_first_tab(engine, project.id)
 
 
 def _undo(engine: Engine, remote: Json) -> None:

@@ -7,7 +7,13 @@ from litscreen.engine import Engine
 from litscreen.labelstudio.annotations import is_imported
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface
-from litscreen.labelstudio.tasks import imported_annotations, new_task, task_data, task_meta
+from litscreen.labelstudio.tasks import (
+    imported_annotations,
+    new_task,
+    table_data,
+    task_data,
+    task_meta,
+)
 from litscreen.projects.matching import place_records, sighting_of
 from litscreen.projects.state import find_project
 from litscreen.records.display import as_it_came, as_shown
@@ -89,7 +95,7 @@ def import_records(
     total = len(new) + len(merged)
     for number, batch in enumerate(batches(new, IMPORTED_TOGETHER)):
         report(number * IMPORTED_TOGETHER, total)
-        tasks = [new_task(as_shown(record), interface) for record in batch]
+        tasks = [new_task(as_shown(record), interface, history.source_names) for record in batch]
         engine.label_studio.post(f"/api/projects/{project.id}/import", tasks)
     for done, (task, record) in enumerate(merged.items(), len(new)):
         report(done, total)
@@ -146,12 +152,16 @@ def update_task(
     changes: Json = {
         "meta": task_meta(after if reword else replace(after, original=before.original))
     }
-    if reword or not before.sources:
+    names = load_history(engine.store, project.key).source_names
+    is_ours, columns = bool(before.sources), table_data(after, names)
+    data = columns if is_ours and columns != table_data(before, names) else {}
+    data |= task_data(after, interface) if reword else {}
+    if data or not is_ours:
         # A PATCH replaces each of these whole, so other people's fields are carried over.
         task = client.get(path)
         changes["meta"] = {**(task["meta"] or {}), **changes["meta"]}
-        if reword:
-            changes["data"] = {**task["data"], **task_data(after, interface)}
+        if data:
+            changes["data"] = task["data"] | data
     client.patch(path, changes)
     if not has_votes and after.imported != before.imported:
         for annotation in client.get(f"{path}annotations/"):

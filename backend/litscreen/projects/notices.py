@@ -20,10 +20,13 @@ def tell_of_stop(engine: Engine, project: Project) -> None:
     """Takes the notice back, too, when the stop has been withdrawn."""
     history = load_history(engine.store, project.key)
     if any(isinstance(event, Stop) for event in history.events):
-        text = NOTICE.format(day(history.stop.at)) if history.stop else ""
-        _in_instructions(engine, project, text)
-        if "$notice" in project.label_config:
-            _on_next_records(engine, project, text)
+        show_notice(engine, project, NOTICE.format(day(history.stop.at)) if history.stop else "")
+
+
+def show_notice(engine: Engine, project: Project, text: str) -> None:
+    _in_instructions(engine, project, text)
+    if "$notice" in project.label_config:
+        _on_next_records(engine, project, text)
 
 
 def _in_instructions(engine: Engine, project: Project, text: str) -> None:

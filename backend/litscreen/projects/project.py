@@ -8,13 +8,15 @@ from typing import Any
 
 from litscreen.engine import Engine, open_engine
 from litscreen.projects import actions, amending, key_papers, pairs, people
-from litscreen.projects.connect import connect_project, set_project
+from litscreen.projects.connect import add_suggestion_tags, connect_project, set_project
 from litscreen.projects.create import create_project
+from litscreen.projects.disconnecting import disconnect
 from litscreen.projects.importing import Import, add_records
 from litscreen.projects.overview import Overview, load_overview
 from litscreen.projects.searches import Paths, Searches, checked_details
 from litscreen.projects.separating import separate
 from litscreen.projects.state import ADMIN, find_project, fresh_state, ranked_project
+from litscreen.projects.tabs import rename_source
 from litscreen.projects.terminal import status_json
 from litscreen.records.writing import check_output
 from litscreen.report.document import report_paths, write_report
@@ -91,6 +93,14 @@ class Project:
         engine, stated = engine or open_engine(), None if question is None else _question(question)
         return cls(engine, connect_project(engine, project_id, stated, why, **_known(settings)).id)
 
+    def disconnect(self) -> str:
+        """Remove what litscreen added in Label Studio. Records, votes and the log stay."""
+        return disconnect(self.engine, find_project(self.engine, self.id))
+
+    def add_suggestion_tags(self) -> str:
+        """Give the project's own interface a place for the score, reason and highlights."""
+        return add_suggestion_tags(self.engine, find_project(self.engine, self.id))
+
     @property
     def url(self) -> str:
         """Where people screen."""
@@ -139,13 +149,16 @@ class Project:
 
     def describe_search(self, file: str, details: SearchDetails) -> None:
         """`file` is a file's name or, where two have one name, its digest."""
-        store, key = self.engine.store, find_project(self.engine, self.id).key
-        known = load_history(store, key).files
+        store, row = self.engine.store, find_project(self.engine, self.id)
+        history = load_history(store, row.key)
+        known = history.files
         found = [digest for digest, search in known.items() if file in (digest, search.file)]
         if len(found) != 1:
             raise ScreeningError(f"This review has {len(found) or 'no'} files called {file}.")
         details = checked_details(details)
-        append(store, key, [Description(at=now(), file=found[0], details=details, by=self.by)])
+        append(store, row.key, [Description(at=now(), file=found[0], details=details, by=self.by)])
+        if details.source != history.source_names.get(found[0], ""):
+            rename_source(self.engine, row, found[0])
 
     def doubtful_pairs(self) -> list[pairs.Pair]:
         return pairs.doubtful_pairs(self.engine, find_project(self.engine, self.id))

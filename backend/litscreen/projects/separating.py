@@ -74,5 +74,9 @@ def _parts(
 def _task_for(engine: Engine, project: Project, record: Record, others: dict[int, Record]) -> int:
     if made := [task for task, other in others.items() if other.sources == record.sources]:
         return made[0]
-    path, task = f"/api/projects/{project.id}/import", new_task(record, interface_of(project))
+    names = load_history(engine.store, project.key).source_names
+    path, task = (
+        f"/api/projects/{project.id}/import",
+        new_task(record, interface_of(project), names),
+    )
     return engine.label_studio.post(path, [task], return_task_ids="true")["task_ids"][0]

@@ -1,14 +1,54 @@
-"""Tabs in Label Studio's task table that list given tasks."""
+"""Tabs in Label Studio's task table and what they show."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json, task_filter
+from litscreen.labelstudio.tasks import TABLE_COLUMNS, table_data
+from litscreen.store.log import load_history
+from litscreen.store.tables import Project
+from litscreen.store.tasks import load_records
 
 SECOND_LOOK = "litscreen: Second look"
 RETIRED = ("litscreen: Conflicts", "litscreen: Skipped")
 """Projects of store format 0001 have these. They open a record on someone else's vote."""
+_ONCE_SORTED = "Most relevant first"
+"""They have this too. Only the head of the queue is kept in order, so it claimed too much."""
+ALL_RECORDS = "All records"
+_WIDTHS = {"title": 420, **dict(zip(TABLE_COLUMNS, (80, 150, 170, 260, 110), strict=True))}
 _VIEWS = "/api/dm/views/"
+
+
+def add_first_tab(engine: Engine, project_id: int) -> None:
+    if _views(engine, project_id):
+        return
+    columns = engine.label_studio.get("/api/dm/columns/", project=project_id)["columns"]
+    names = [".".join(filter(None, (column.get("parent"), column["id"]))) for column in columns]
+
+    def all_but(*shown: str) -> list[str]:
+        return [f"tasks:{name}" for name in names if name not in (*shown, "data")]
+
+    shown = ("id", "total_annotations", *(f"data.{name}" for name in _WIDTHS))
+    data = {
+        "title": ALL_RECORDS,
+        "hiddenColumns": {"explore": all_but(*shown), "labeling": all_but("data.title")},
+        "columnsWidth": {f"tasks:data.{name}": width for name, width in _WIDTHS.items()},
+    }
+    engine.label_studio.post(_VIEWS, {"project": project_id, "data": data})
+
+
+def rename_source(engine: Engine, project: Project, digest: str) -> None:
+    """Show the log's name for a file in the table, with one request for each mix of sources."""
+    names, tasks = load_history(engine.store, project.key).source_names, defaultdict(list)
+    for task, record in load_records(engine.store, project.key).items():
+        if any(source.digest == digest for source in record.sources):
+            tasks[table_data(record, names)["source"]].append(task)
+    for value, ids in tasks.items():
+        chosen = {"all": False, "included": ids}
+        change = {"value_name": "source", "value_type": "String", "value": value}
+        action = {"id": "add_data_field", "project": project.id}
+        engine.label_studio.post("/api/dm/actions", {"selectedItems": chosen, **change}, **action)
 
 
 def set_tab(engine: Engine, project_id: int, title: str, task_ids: Sequence[int]) -> str:
@@ -28,10 +68,14 @@ def set_tab(engine: Engine, project_id: int, title: str, task_ids: Sequence[int]
     return f"{engine.config.project_url(project_id)}?tab={view['id']}"
 
 
-def remove_retired_tabs(engine: Engine, project_id: int) -> None:
+def retire_tabs(engine: Engine, project_id: int, titles: Sequence[str] = RETIRED) -> None:
     for title, view in _views(engine, project_id).items():
-        if title in RETIRED:
-            engine.label_studio.delete(f"{_VIEWS}{view['id']}/")
+        path = f"{_VIEWS}{view['id']}/"
+        if title in titles:
+            engine.label_studio.delete(path)
+        elif title == _ONCE_SORTED:
+            data = {**view["data"], "title": ALL_RECORDS, "ordering": []}
+            engine.label_studio.patch(path, {"project": project_id, "data": data})
 
 
 def _views(engine: Engine, project_id: int) -> dict[str, Json]:

@@ -2,9 +2,10 @@
 
 from litscreen.engine import Engine
 from litscreen.projects.conflicts import serve_conflicts
+from litscreen.projects.disconnecting import clear_away
 from litscreen.projects.notices import tell_of_stop
 from litscreen.projects.recall import recall_skips, unblock, unblock_passed_over
-from litscreen.projects.tabs import remove_retired_tabs
+from litscreen.projects.tabs import retire_tabs
 from litscreen.review.log import Check, Route
 from litscreen.review.summary import summarise
 from litscreen.review.verdict import Status
@@ -23,10 +24,12 @@ _unweighed: dict[str, range] = {}
 
 def run_upkeep(engine: Engine, key: str, job: RunningJob) -> None:
     project, history = get_project(engine.store, key), load_history(engine.store, key)
+    if project.gone:
+        clear_away(engine, project)
     if not project.connected:
         return
     if key not in _unweighed:
-        remove_retired_tabs(engine, project.id)
+        retire_tabs(engine, project.id)
     serve_conflicts(engine, project, history, job.options.get("conflict_skipped", False))
     tell_of_stop(engine, project)
     recall_skips(engine, project, history)

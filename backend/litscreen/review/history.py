@@ -68,6 +68,11 @@ class History:
     unreachable_since: datetime | None = None
 
     @property
+    def source_names(self) -> dict[str, str]:
+        """By a file's digest, for the files that have been described."""
+        return {file: entry.details.source for file, entry in self.descriptions.items()}
+
+    @property
     def settings(self) -> ProjectSettings:
         return self.protocol.settings or ProjectSettings()
 

@@ -63,6 +63,10 @@ class ProjectSettings:
                 f"{HIGHEST_ESTIMATED_RECALL}. Choose the statistical test (--stopping-rule test)."
             )
 
+    @property
+    def has_terms(self) -> bool:
+        return bool(self.terms_for or self.terms_against)
+
     def changed(self, **changes: Any) -> "ProjectSettings":
         """A second reviewer brings blinding along, unless a mode comes with the change."""
         after = replace(self, **{**changes, "choices": self.choices | changes.get("choices", {})})

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from litscreen.records.record import Choice
 from litscreen.review.history import History
-from litscreen.review.log import Answer, Note, Route, Settlement, TaskEntry, Vote
+from litscreen.review.log import Answer, Note, Route, Serving, Settlement, TaskEntry, Vote
 
 NO_SUGGESTION = "no suggestion"
 """The mode of a vote whose project shows suggestions, though this record came without one."""
@@ -149,17 +149,22 @@ def _route(history: History, task: int, known: Circumstances) -> Route:
 def _as_served(history: History, vote: Vote, version: Version, known: Circumstances) -> Vote:
     """With what its reviewer was shown, as far as the log knows."""
     trail = history.trail(vote.task)
+
+    def like(other: Vote | Serving) -> Vote:
+        return structs.replace(vote, mode=other.mode, shown=other.shown, model=other.model)
+
     own = [v for v in trail.votes if v.reviewer == vote.reviewer and not v.owner]
     if own and not vote.owner and (own[-1].annotation == vote.annotation or not trail.serving):
-        return structs.replace(vote, mode=own[-1].mode, shown=own[-1].shown, model=own[-1].model)
+        return like(own[-1])
     if vote.owner:
         return vote
-    if serving := trail.serving:
-        return structs.replace(vote, mode=serving.mode, shown=serving.shown, model=serving.model)
+    if trail.serving:
+        return like(trail.serving)
     if version.from_prediction not in (None, known.rank_row):
-        # Label Studio asks once for each model, so two reviewers can share one suggestion.
-        shared = next((v for v in reversed(trail.votes) if v.shown), vote)
-        return structs.replace(vote, mode=shared.mode, shown=shared.shown, model=shared.model)
+        # Label Studio asks once for each model, so two reviewers can share one prediction.
+        earlier = trail.votes[::-1]
+        shared = [v for v in earlier if v.shown] or [v for v in earlier if v.mode] or [vote]
+        return like(shared[0])
     if not known.was_watched:
         return vote
     if vote.route.is_blind or history.mode_at(vote.began) == "blind":

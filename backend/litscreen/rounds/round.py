@@ -45,8 +45,7 @@ def catch_up(engine: Engine, key: str, full: bool = True) -> bool:
     with exclusively(engine.store, key, "round"):
         project = get_project(engine.store, key)
         take_changes(engine, project, full=full, every_draft=True)
-    if not project.gone:
-        request_job(engine.store, key, "round")
+    request_job(engine.store, key, "upkeep" if project.gone else "round")
     return not project.gone
 
 
@@ -62,6 +61,7 @@ def play_round(
     project, read_before = get_project(store, key), load_history(store, key).records_read
     sight = take_changes(engine, project, full=full, recheck=recheck)
     if project.gone:
+        request_job(store, key, "upkeep")
         return
     if sight and project.connected:
         if sight.backend:

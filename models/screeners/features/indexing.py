@@ -60,7 +60,9 @@ def _block(
     except ValueError:  # No two records share a term.
         nothing = sparse.csr_array((len(texts), 0), dtype=np.float32)
         return Indexing(nothing, np.empty(0, np.float32))
-    columns = sparse.csr_array(weighed * share**0.5, dtype=np.float32)
+    # The fewer records have the field, the less it counts, or it would split the pool in two.
+    filled = sum(map(bool, texts)) / len(texts)
+    columns = sparse.csr_array(weighed * (filled * share**0.5), dtype=np.float32)
     # With an empty row, a record from another database would sink whenever indexed ones rise.
     lacks = np.diff(columns.indptr) == 0
     usual = (columns.sum(axis=0) / np.count_nonzero(~lacks)).astype(np.float32)

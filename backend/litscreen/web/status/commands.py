@@ -68,6 +68,11 @@ def _connect(engine: Engine, project: Project) -> str:
     return "litscreen now orders this project's queue."
 
 
+def _disconnect(engine: Engine, project: Project) -> str:
+    require_admin()
+    return acting_on(project.id).disconnect()
+
+
 def _by_decision(state: ReviewState, path: Path) -> None:
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for part in export_by_decision(state, path.with_name("records.ris")):
@@ -88,6 +93,8 @@ COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
     "stop": lambda engine, project: acting_on(project.id).stop(),
     "stop-anyway": lambda engine, project: acting_on(project.id).stop(anyway=True),
     "connect": _connect,
+    "disconnect": _disconnect,
+    "add-tags": lambda engine, project: acting_on(project.id).add_suggestion_tags(),
 }
 DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {
     "report.html": lambda state, path: write_page(summarise(state), path),
@@ -109,6 +116,7 @@ def run(project_id: int, name: str) -> ResponseReturnValue:
     if name in DOWNLOADS:
         return _download(acting_on(project_id).state(full=True), name)
     then = url_for("status.pages.progress", project_id=project_id)
+    then = "/" if name == "disconnect" else then
     return carry_out(project_id, lambda _: COMMANDS[name](engine, project), then)
 
 

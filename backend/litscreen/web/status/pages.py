@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Blueprint
 
+from litscreen.labelstudio.suggestion_tags import missing_tags
 from litscreen.projects.overview import Overview, job_lines, load_overview
 from litscreen.projects.terminal import status_json
 from litscreen.report.curve import curve_svg
@@ -13,6 +14,7 @@ from litscreen.review.random_check import planned_size
 from litscreen.review.sequence import unread_additions
 from litscreen.review.settings import MEANINGS
 from litscreen.review.team import interruptions
+from litscreen.rounds.state import interface_of
 from litscreen.store.log import load_history
 from litscreen.store.projects import list_projects
 from litscreen.store.submissions import list_submissions
@@ -79,6 +81,8 @@ def progress(project_id: int) -> str:
         check_size=check_size,
         no_check=no_check,
         additions=len(unread_additions(state)),
+        missing_tags=missing_tags(row.label_config, interface_of(row)),
+        has_token=current_engine().has_token,
         can_connect=access.is_admin() and current_engine().has_token,
     )
 
