@@ -68,6 +68,7 @@ def figures(backend, project, path, **settings):
             f"litscreen_{name}" for name in ("decision", "reasons", "notes", "sources", "time")
         ]
         rows = {row["id"]: [row[name] for name in columns] for row in csv.DictReader(file)}
+    status["prisma"] = {"registers": [], "columns": [], **status["prisma"]}
     kept = ("prisma", "decisions", "agreement", "exclusion_reasons", "question", "recall_curve")
     return rows, status["stopping"]["status"], {name: status[name] for name in kept}
 
@@ -79,6 +80,7 @@ def test_it_opens_with_the_same_decisions_and_counts_and_screening_goes_on(
     url = request.getfixturevalue("postgres_url") if database == "postgresql" else ""
     backend, (a, b, c) = Backend(tmp_path, label_studio, database_url=url), people
     request.addfinalizer(backend.close)
+    current = backend.environment.get("PYTHONPATH", "")
     backend.environment["PYTHONPATH"] = release
     backend.start()
     number, overwritten = screen_with_the_release(backend, people, tmp_path)
@@ -87,7 +89,7 @@ def test_it_opens_with_the_same_decisions_and_counts_and_screening_goes_on(
     assert "Final decision" in a.get(f"/api/projects/{number}/")["label_config"]
     backend.stop()
 
-    del backend.environment["PYTHONPATH"]
+    backend.environment["PYTHONPATH"] = current
     offline = figures(backend, number, tmp_path / "offline.csv", label_studio_token="")
     backend.start()
     project = Project(backend, number)
