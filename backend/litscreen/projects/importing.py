@@ -141,7 +141,8 @@ def update_task(
     """With `reword`, what the task shows is rewritten even if it has votes."""
     client, path = engine.label_studio, f"/api/tasks/{task_id}/"
     # The highlights of an annotation are offsets into the abstract as it was.
-    reword |= after.document != before.document and not (has_votes and before.abstract)
+    has_new_text = (after.title, after.abstract) != (before.title, before.abstract)
+    reword |= has_new_text and not (has_votes and before.abstract)
     changes: Json = {
         "meta": task_meta(after if reword else replace(after, original=before.original))
     }

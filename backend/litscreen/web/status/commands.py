@@ -10,6 +10,7 @@ from flask import Blueprint, abort, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from litscreen.engine import Engine
+from litscreen.finetune.starting import describe_request, start_fine_tune
 from litscreen.projects.connect import connect_project
 from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
@@ -22,7 +23,6 @@ from litscreen.store.tables import Project
 from litscreen.web.access import current_engine, managers_only, require_admin, stored_project
 from litscreen.web.acting import carry_out
 from litscreen.web.reviews import acting_on
-from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("commands", __name__, url_prefix="/admin/<int:project_id>")
@@ -34,12 +34,7 @@ def _round(engine: Engine, project: Project) -> str:
 
 
 def _fine_tune(engine: Engine, project: Project) -> str:
-    if not training_extra_installed():
-        raise ScreeningError(
-            "Fine-tuning needs litscreen's training extra, which is not installed."
-        )
-    request_job(engine.store, project.key, "round", {"train": True})
-    return "Fine-tuning has been started. Its result is used only if it ranks better."
+    return describe_request(start_fine_tune(engine, project, {}))
 
 
 def _cancel(engine: Engine, project: Project) -> str:

@@ -24,7 +24,6 @@ from litscreen.web.rendering import render
 from litscreen.web.reviews import render_review
 from litscreen.web.signing_in import sign_in_page
 from litscreen.web.summaries import recent_summary
-from screeners.adapters.settings import training_extra_installed
 from screeners.errors import ScreeningError
 
 blueprint = Blueprint("pages", __name__)
@@ -80,7 +79,6 @@ def progress(project_id: int) -> str:
         check_size=check_size,
         no_check=no_check,
         additions=len(unread_additions(state)),
-        can_train=training_extra_installed(),
         can_connect=access.is_admin() and current_engine().has_token,
     )
 
