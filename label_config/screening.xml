@@ -27,6 +27,7 @@
     /* The arrow keys, the space bar and Page Down scroll only the page itself. */
     :is(html, body, div):has(.lsf-root_mode_labelstream), .lsf-root_mode_labelstream, .lsf-root_mode_labelstream div:has(.record) { height: auto !important; max-height: none !important; overflow: visible !important; }
     .lsf-root_mode_labelstream .lsf-main-view { min-height: calc(100vh - 98px); }
+    .lsf-root_mode_labelstream .verdict { top: 56px; }
     .lsf-root_mode_labelstream .lsf-bottombar { position: sticky; bottom: 0; z-index: 10; }
   </Style>
   <View className="screening">

@@ -16,7 +16,7 @@ RETIRED = ("litscreen: Conflicts", "litscreen: Skipped")
 _ONCE_SORTED = "Most relevant first"
 """They have this too. Only the head of the queue is kept in order, so it claimed too much."""
 ALL_RECORDS = "All records"
-_WIDTHS = {"title": 420, **dict(zip(TABLE_COLUMNS, (80, 150, 170, 260, 110), strict=True))}
+_WIDTHS = {"title": 360, **dict(zip(TABLE_COLUMNS, (80, 110, 150, 190, 110), strict=True))}
 _VIEWS = "/api/dm/views/"
 
 
