@@ -1,7 +1,7 @@
-"""Agreement between two independent screeners."""
+"""Agreement between independent screeners."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -36,3 +36,14 @@ class Agreement:
             return None
         agreed = (self.both_include + self.both_exclude) * self.records
         return (agreed - by_chance) / (self.records**2 - by_chance)
+
+
+def fleiss_kappa(votes: Iterable[Sequence[bool]]) -> float | None:
+    """For any number of screeners, from each record's two or more votes."""
+    tallies = [(sum(each), len(each)) for each in votes]
+    if not tallies:
+        return None
+    share = sum(yes for yes, _ in tallies) / sum(cast for _, cast in tallies)
+    pairs_at_odds = [2 * yes * (cast - yes) / (cast * (cast - 1)) for yes, cast in tallies]
+    by_chance = 2 * share * (1 - share)
+    return 1 - sum(pairs_at_odds) / len(tallies) / by_chance if by_chance else None

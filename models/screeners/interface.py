@@ -19,6 +19,9 @@ Labels = Mapping[int, bool]
 Progress = Callable[[int, int], None]
 """Called with the work done and the work in all. It may raise to cancel."""
 
+DEFAULT, WORDS = "default", "words"
+"""The names of the shipped screeners."""
+
 _NO_ABSTRACT = re.compile(
     r"(?:</?[\w:]++>|\W)*+(?:abstract: )?(?:(?:"
     r"(?:this \w+ (?:has|does not have) |there is )?(?:no|an|without) abstract"
@@ -117,6 +120,10 @@ class Encoder(Protocol):
     """Loads its model on the first `encode`. Safe to call from several threads."""
 
     @property
+    def name(self) -> str:
+        """The pretrained model's, for people."""
+
+    @property
     def fingerprint(self) -> str:
         """Changes whenever the vectors would, so it can key a cache."""
 
@@ -153,6 +160,10 @@ class Screener(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def trained_on(self) -> tuple[str, ...]:
+        """The names of the finished reviews."""
 
     @property
     def encoder(self) -> Encoder | None:

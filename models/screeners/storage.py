@@ -15,6 +15,7 @@ from safetensors.numpy import load, save
 from screeners.encoders.text_encoder import EncoderSpec, TextEncoder
 from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
+from screeners.interface import DEFAULT, WORDS
 from screeners.prior.prior import Mix, Prior, Spread
 from screeners.prior.strategy import Arrays, Strategy
 from screeners.screener import TrainedScreener
@@ -23,7 +24,6 @@ FORMAT = 1
 SETTINGS = "screener.json"
 WEIGHTS = "weights.safetensors"
 SHIPPED = Path(__file__).parent / "weights" / "default"
-DEFAULT, WORDS = "default", "words"
 
 
 def load_screener(name_or_folder: str | None = None) -> TrainedScreener:

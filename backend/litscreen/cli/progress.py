@@ -1,4 +1,4 @@
-"""Follow a review to its end: status, checks, the stop and the report."""
+"""Follow a review to its end: status, pilot, checks, the stop, full texts and the report."""
 
 import json
 from pathlib import Path
@@ -40,6 +40,19 @@ def status_command(project_id: int | None, as_json: bool) -> None:
         click.echo("\n\n".join(map(status_text, overviews)) or nothing)
 
 
+@click.command("pilot")
+@project_argument
+@click.option("--size", type=int, default=50, show_default=True, help="Records, drawn at random.")
+@click.option("--people", type=int, help="How many take part. Default: all with an account.")
+@click.option("--end", is_flag=True, help="End the pilot with the votes cast so far.")
+def pilot_command(project_id: int, size: int, people: int | None, end: bool) -> None:
+    """Have everyone screen the same records first, to see how well they agree."""
+    from litscreen.projects.project import Project
+
+    project = Project.open(project_id)
+    click.echo(project.end_pilot() if end else project.start_pilot(size, people))
+
+
 @click.command("check")
 @project_argument
 @click.argument("kind", type=click.Choice(["random", "at-risk", "added", "excludes"]))
@@ -74,6 +87,19 @@ def stop_command(project_id: int, anyway: bool) -> None:
     from litscreen.projects.project import Project
 
     click.echo(Project.open(project_id).stop(anyway))
+
+
+@click.command("full-text")
+@project_argument
+@click.option("--reviewers", type=click.IntRange(1, 2), default=2, show_default=True)
+@click.option("--reason", "reasons", multiple=True, help="For exclusion. Repeat it for each.")
+def full_text_command(project_id: int, reviewers: int, reasons: tuple[str, ...]) -> None:
+    """Serve the includes for their full texts, now and as they come."""
+    from litscreen.projects.project import Project
+
+    project = Project.open(project_id)
+    click.echo(project.start_full_text(reviewers, reasons or None))
+    click.echo(f"Assess them at {project.overview().full_text_url}")
 
 
 @click.command("report")

@@ -18,7 +18,13 @@ from litscreen.cli.options import (
     project_argument,
     question_options,
 )
-from litscreen.review.settings import MEANINGS, Mode, ProjectSettings, StoppingRule
+from litscreen.review.settings import (
+    MEANINGS,
+    SECOND_READING_FLOOR,
+    Mode,
+    ProjectSettings,
+    StoppingRule,
+)
 
 if TYPE_CHECKING:
     from litscreen.projects.project import Project
@@ -47,6 +53,20 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option(
             "--reviewers", type=click.IntRange(1, 2), help="People who judge each record."
+        ),
+        click.option(
+            "--second-reading/--no-second-reading",
+            default=None,
+            help="A second person reads the includes, and the excludes that the model doubts.",
+        ),
+        click.option(
+            "--second-reading-floor",
+            type=float,
+            help="The fewest excludes that it takes, as a share of the records read. "
+            f"Default: {SECOND_READING_FLOOR}.",
+        ),
+        click.option(
+            "--spot-check", type=float, help="The share that a second person checks at random."
         ),
         click.option("--recall", type=float, help="Share of the includes to find. Default: 0.95."),
         click.option("--confidence", type=float, help="Of the stopping test. Default: 0.95."),

@@ -13,7 +13,7 @@ from screeners.training.recipe import LEARNERS, Recipe
 
 if TYPE_CHECKING:
     from litscreen.records.record import Record
-    from screeners.interface import Document, Encoder, Vectors
+    from screeners.interface import Document, Encoder, Question, Ranker, Screener, Vectors
     from screeners.reviews import Labelled, Review
     from screeners.screener import TrainedScreener
 
@@ -58,6 +58,12 @@ def encode_with_cache(encoder: "Encoder", documents: Sequence["Document"]) -> "V
 
     with progress_bar("Encoding") as progress:
         return cached_vectors(open_store(), encoder, documents, progress)
+
+
+def prepared(screener: "Screener", question: "Question", records: Sequence["Record"]) -> "Ranker":
+    documents = [record.document for record in records]
+    vectors = encode_with_cache(screener.encoder, documents) if screener.encoder else None
+    return screener.prepare(question, documents, vectors)
 
 
 def true_labels(file: Path, records: Sequence["Record"]) -> list[bool]:

@@ -70,11 +70,12 @@ class Gateway:
                 key, {task["id"]: record_of(task, live.interface) for task in tasks}
             )
         documents = {task["id"]: record_of(task, live.interface).document for task in tasks}
-        results = self._predictions(live, documents)
+        blind = _blind_among(live, tasks)
+        results = self._predictions(live, documents, blind)
         made = [results[task["id"]] for task in tasks]
         if len(tasks) == 1:
             # The queue asks about one task, just before it shows it.
-            self.inbox.served(key, _serving(live, tasks[0]["id"], made[0]))
+            self.inbox.served(key, _serving(live, tasks[0]["id"], made[0], bool(blind)))
         return made
 
     def event(self, key: str, message: Json) -> None:
@@ -89,7 +90,7 @@ class Gateway:
         self.inbox.signal(key, {"full": True, "train": True} if starts_training else None)
         keep_heard(self.engine.store, key, heard_in(action, message))
 
-    def conflict_answered(self, project_id: int) -> None:
+    def companion_changed(self, project_id: int) -> None:
         self.inbox.signal(projects.project_by_id(self.engine.store, project_id).key)
 
     def refresh(self) -> None:
@@ -173,13 +174,11 @@ class Gateway:
             del self._told[key]
         return live
 
-    def _predictions(self, live: LiveProject, documents: dict[int, Document]) -> dict[int, Json]:
+    def _predictions(
+        self, live: LiveProject, documents: dict[int, Document], blind: set[int]
+    ) -> dict[int, Json]:
         settings, interface = live.project.settings, live.interface
-        shown = {
-            task: document
-            for task, document in documents.items()
-            if settings.mode != "blind" and task not in live.blind_tasks
-        }
+        shown = {task: document for task, document in documents.items() if task not in blind}
         probabilities = self._probabilities(live, shown)
         pico = self._pico_spans(shown) if settings.pico_highlights else {}
 
@@ -222,9 +221,20 @@ class Gateway:
         return {task: [Span(*span) for span in stored.get(key, ())] for task, key in hashes.items()}
 
 
-def _serving(live: LiveProject, task: int, made: Json) -> Serving:
+def _blind_among(live: LiveProject, tasks: list[Json]) -> set[int]:
+    """A record can reach its second reader before the round that chose it has been taken in."""
+    settings = live.project.settings
+    return {
+        task["id"]
+        for task in tasks
+        if settings.mode == "blind"
+        or task["id"] in live.blind_tasks
+        or (settings.rereads and task.get("total_annotations"))
+    }
+
+
+def _serving(live: LiveProject, task: int, made: Json, is_blind: bool) -> Serving:
     mode, shown = live.project.settings.mode, parts_shown(made)
     if not shown:
-        is_blind = mode == "blind" or task in live.blind_tasks
         return Serving(at=now(), task=task, model="", mode="blind" if is_blind else NO_SUGGESTION)
     return Serving(at=now(), task=task, model=live.version, mode=mode, shown=shown)

@@ -20,7 +20,10 @@ _INTERFACES = next(
 
 
 def shipped_config(name: str) -> str:
-    return (_INTERFACES / f"{name}.xml").read_text(encoding="utf-8")
+    """An empty Style tag stands for the styles that the companion projects share."""
+    config, shared = (_INTERFACES / f"{name}.xml", _INTERFACES / "parts/companion.css")
+    style = f"<Style>\n{shared.read_text(encoding='utf-8')}</Style>"
+    return config.read_text(encoding="utf-8").replace("<Style/>", style)
 
 
 def parse_config(label_config: str) -> Element:

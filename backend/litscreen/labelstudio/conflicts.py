@@ -7,26 +7,24 @@ gives the settler an empty form, and gives litscreen the settler's name.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 
 import msgspec
 
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS, read_version
-from litscreen.labelstudio.client import Json, LabelStudio, project_key
-from litscreen.labelstudio.config import shipped_config
-from litscreen.labelstudio.interface import Interface, read_interface
-from litscreen.labelstudio.question import NO_CRITERIA
-from litscreen.labelstudio.tasks import task_data
+from litscreen.labelstudio.client import Json, LabelStudio
+from litscreen.labelstudio.companions import Companion
 from litscreen.records.record import Record
 from litscreen.review.log import Answer, Positions, Protocol, Vote
 from litscreen.review.trail import Trail
 from litscreen.review.voting import Version
 
-LONGEST_TITLE = 50
-INSTRUCTIONS = (
+PROJECT = Companion(
+    "Conflicts",
+    "conflicts",
+    "Settle the reviewers' disagreements here.",
     "<p>Reviewers disagreed on these records. Read their votes, press <b>i</b>, <b>e</b>, <b>m</b> "
     "or <b>d</b> for the decision that you settle on, and submit. It is logged under your name, "
-    "and the votes stay as they were cast.</p>"
+    "and the votes stay as they were cast.</p>",
 )
 LAST_COPY = (
     "Every copy of this publication seems to have been marked as Duplicate. Decide this one, so "
@@ -47,34 +45,10 @@ class Served:
     is_skipped: bool
 
 
-def new_project(key: str, title: str) -> Json:
-    """The one for the review with this key."""
-    name = f"Conflicts: {title}"
-    return {
-        "title": name if len(name) <= LONGEST_TITLE else name[: LONGEST_TITLE - 1] + "…",
-        "description": _description(key),
-        "label_config": shipped_config("parts/conflicts"),
-        "expert_instruction": INSTRUCTIONS,
-    }
-
-
-def find_key(client: LabelStudio, key: str) -> str:
-    """Empty if the review with this key has none."""
-    found = client.projects("id", "created_at", "description")
-    return next((project_key(p) for p in found if p["description"] == _description(key)), "")
-
-
 def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Json:
-    question = protocol.question
     data = {
-        **task_data(record, interface()),
-        "question": question.text if question else "",
-        "criteria": (question and question.criteria) or NO_CRITERIA,
+        **PROJECT.task_data(record, protocol.question, protocol.reasons),
         "votes": "\n\n".join(_text(answer, trail) for answer in (*trail.standing, *trail.clashing)),
-        "reasons": [
-            {"value": reason, **({"hotkey": str(number)} if number < 10 else {})}
-            for number, reason in enumerate(protocol.reasons, 1)
-        ],
     }
     if trail.is_last_copy:
         data["notice"] = LAST_COPY
@@ -89,7 +63,9 @@ def read_served(
     for page in client.task_pages(project_id, f"meta,{ANNOTATION_FIELDS}", since):
         for task in page:
             if mark := (task["meta"] or {}).get(_MARK):
-                saved = [read_version(a, interface(), client.email_of) for a in task["annotations"]]
+                saved = [
+                    read_version(a, PROJECT.interface, client.email_of) for a in task["annotations"]
+                ]
                 # Going back to a skipped task to answer it leaves it marked as a skip.
                 answers = [v for v in saved if v.choice and (v.is_edited or not v.cancelled)]
                 between = msgspec.convert(mark["between"], Positions)
@@ -105,12 +81,3 @@ def _text(vote: Answer, trail: Trail) -> str:
         lines.append(f"Reason: {', '.join(vote.reasons)}")
     lines += [f"Note: {note}" for who, note in trail.kept_notes if who == vote.reviewer]
     return "\n".join(lines)
-
-
-def _description(key: str) -> str:
-    return f"Settle the reviewers' disagreements here. Kept by litscreen for project {key}."
-
-
-@cache
-def interface() -> Interface:
-    return read_interface(shipped_config("parts/conflicts"), {})

@@ -17,6 +17,8 @@ RANKS_QUEUE = "rank_queue"
 """In a backend's extra parameters: `connect` or `create` made it."""
 BACKED_UP = ("mode", "stopping_rule", "recall", "confidence")
 """Settings that are copied to the extra parameters, to outlive the store."""
+_REREADING = ("second_reading", "second_reading_floor", "spot_check")
+"""So are these, once they are in use."""
 SHOWS, REVIEWERS = "show_collab_predictions", "maximum_annotations"
 """The project settings that are part of the protocol."""
 _SAMPLING, _DEFAULT_SAMPLING = "Uncertainty sampling", "Sequential sampling"
@@ -227,14 +229,16 @@ def wanted_params(
         for part, text in parts_of(question).items()
         if part in extra_params or text.split() != shown.get(part, "").split()
     }
-    copied = {name: getattr(settings, name) for name in BACKED_UP}
+    in_use = [name for name in _REREADING if settings.rereads or name in extra_params]
+    copied = {name: getattr(settings, name) for name in (*BACKED_UP, *in_use)}
     return {**kept, **parts, **as_params(settings.choices), **copied, RANKS_QUEUE: True}
 
 
 def settings_in(extra_params: dict[str, Any], connected: bool = True) -> dict[str, Any]:
     """Label Studio's users can edit these, so only the harmless settings are ever taken.
 
-    The number of reviewers is taken only where litscreen can make Label Studio follow it.
+    Who reads what is taken only where litscreen can make Label Studio follow it.
     """
-    names = (*BACKED_UP, "reviewers") if connected else BACKED_UP
+    names = [*BACKED_UP, "reviewers"] if connected else [*BACKED_UP]
+    names += _REREADING if connected or extra_params.get(RANKS_QUEUE) else ()
     return {name: extra_params[name] for name in names if name in extra_params}

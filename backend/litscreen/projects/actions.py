@@ -1,6 +1,5 @@
 """What a manager does to end a review. Each reads Label Studio first and returns a message."""
 
-import secrets
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -8,9 +7,10 @@ from msgspec.structs import replace
 from litscreen.engine import Engine
 from litscreen.projects import tabs
 from litscreen.projects.notices import tell_of_stop
-from litscreen.projects.state import ADMIN, find_project, fresh_state, not_ranked
+from litscreen.projects.rereading import choose_second_readings, new_seed
+from litscreen.projects.state import ADMIN, find_project, ranked_state
 from litscreen.review import random_check
-from litscreen.review.decisions import Decision
+from litscreen.review.decisions import Decision, awaited_tasks
 from litscreen.review.log import Check, Route
 from litscreen.review.reviewers import doubted_excludes
 from litscreen.review.sequence import unread_additions
@@ -18,6 +18,7 @@ from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
 from litscreen.review.verdict import Status
 from litscreen.rounds.round import run_round_now
+from litscreen.rounds.state import load_state
 from litscreen.store.lease import exclusively
 from litscreen.store.log import append
 from litscreen.store.projects import get_project
@@ -30,8 +31,8 @@ def draw_random_check(
     engine: Engine, project_id: int, size: int | None = None, by: str = ADMIN
 ) -> str:
     with exclusively(engine.store, find_project(engine, project_id).key, "random check"):
-        state = _ranked_state(engine, project_id)
-        draw = random_check.draw(state, now(), secrets.randbelow(10**9), size)
+        state = ranked_state(engine, project_id)
+        draw = random_check.draw(state, now(), new_seed(), size)
         append(engine.store, state.key, [replace(draw, by=by)])
     run_round_now(engine, state.key)
     sample = count(len(draw.tasks), "record")
@@ -39,7 +40,7 @@ def draw_random_check(
 
 
 def serve_at_risk(engine: Engine, project_id: int, by: str = ADMIN) -> str:
-    state = _ranked_state(engine, project_id)
+    state = ranked_state(engine, project_id)
     return _serve(
         engine,
         state,
@@ -51,14 +52,14 @@ def serve_at_risk(engine: Engine, project_id: int, by: str = ADMIN) -> str:
 
 
 def serve_additions(engine: Engine, project_id: int, by: str = ADMIN) -> str:
-    state = _ranked_state(engine, project_id)
+    state = ranked_state(engine, project_id)
     return _serve(
         engine, state, unread_additions(state), Route.ADDED, "added after screening began", by
     )
 
 
 def list_second_look(engine: Engine, project_id: int) -> str:
-    doubted = [entry.task_id for entry in doubted_excludes(_ranked_state(engine, project_id))]
+    doubted = [entry.task_id for entry in doubted_excludes(ranked_state(engine, project_id))]
     if not doubted:
         return "No excluded record is left for a second look."
     link = tabs.set_tab(engine, project_id, tabs.SECOND_LOOK, doubted)
@@ -70,7 +71,7 @@ def list_second_look(engine: Engine, project_id: int) -> str:
 
 def set_drafts_aside(engine: Engine, project_id: int, by: str = ADMIN) -> str:
     """For changes that were left unsaved by someone who will not come back to them."""
-    summary = summarise(_ranked_state(engine, project_id))
+    summary = summarise(ranked_state(engine, project_id))
     drafts = [item.draft for item in summary.waiting if item.draft and item.kind == "unsaved"]
     entries = [replace(draft, at=now(), set_aside=True, by=by) for draft in drafts]
     append(engine.store, summary.state.key, entries)
@@ -79,14 +80,15 @@ def set_drafts_aside(engine: Engine, project_id: int, by: str = ADMIN) -> str:
 
 def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str = ADMIN) -> str:
     """With `anyway` the rule need not be met, and the report says that it was not."""
-    summary = summarise(_ranked_state(engine, project_id))
+    summary = summarise(ranked_state(engine, project_id))
     verdict, decisions = summary.verdict, summary.decisions
     if summary.finished:
         return f"{verdict.headline}. {verdict.explanation}"
     if half_decided := decisions[Decision.CONFLICT] + decisions[Decision.AWAITING_SECOND]:
+        way_out = ", or end the pilot, spot check or second reading that asks for them"
         raise ScreeningError(
             f"{count(half_decided, 'record has', 'records have')} an open conflict or only one "
-            "vote. Decide those first."
+            f"vote. Decide those first{way_out if awaited_tasks(summary.state.history) else ''}."
         )
     if verdict.status is not Status.MAY_STOP and not anyway:
         raise ScreeningError(
@@ -94,6 +96,8 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str =
             + ' To stop regardless, choose "Stop early" on the review\'s page or run '
             f"`litscreen stop {project_id} --anyway`; the report will say so."
         )
+    if message := _end_first_reading(engine, project_id, by):
+        return message
     key = summary.state.key
     append(engine.store, key, [verdict.as_stop(now(), by)])
     with exclusively(engine.store, key, "upkeep"):
@@ -104,11 +108,18 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str =
     )
 
 
-def _ranked_state(engine: Engine, project_id: int) -> ReviewState:
-    state = fresh_state(engine, project_id, full=False)
-    if not state.ranks_queue:
-        raise not_ranked(project_id)
-    return state
+def _end_first_reading(engine: Engine, project_id: int, by: str) -> str:
+    """Empty unless the protocol asks for second readings that have not been chosen yet."""
+    key = find_project(engine, project_id).key
+    with exclusively(engine.store, key, "upkeep"):
+        summary = summarise(load_state(engine.store, key))
+        if not choose_second_readings(engine, summary, True, by):
+            return ""
+    run_round_now(engine, key)
+    return (
+        "No stop is recorded yet: the protocol asks for a second reader first. Label All Tasks "
+        "now serves those records. Stop again when they are decided."
+    )
 
 
 def _serve(

@@ -3,8 +3,9 @@
 import time
 
 from litscreen.engine import Engine
-from litscreen.labelstudio import conflicts, wiring
-from litscreen.labelstudio.client import project_key, unless_deleted
+from litscreen.labelstudio import conflicts
+from litscreen.labelstudio.client import unless_deleted
+from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.conflicts import Served
 from litscreen.review.history import History
 from litscreen.review.log import Positions
@@ -36,11 +37,7 @@ def serve_conflicts(
     if remote or disputes:
         project_id = remote["id"] if remote else _create(engine, project)
         _match_tasks(engine, project, project_id, history, disputes)
-        url = f"{engine.credentials.backend_url(project.id)}/conflicts"
-        hooks = [hook["url"] for hook in client.get("/api/webhooks/", project=project_id)]
-        if url not in hooks:
-            former = [hook for hook in hooks if hook.endswith("/conflicts")]
-            wiring.wire_webhook(client, project_id, url, former)
+        wire_companion(client, engine.credentials, project_id, project.id)
     _served[project.key] = time.monotonic(), disputes
 
 
@@ -63,10 +60,7 @@ def conflicts_url(engine: Engine, project: Project) -> str:
 
 
 def _create(engine: Engine, project: Project) -> int:
-    client = engine.label_studio
-    key = conflicts.find_key(client, project.key) or project_key(
-        client.post("/api/projects/", conflicts.new_project(project.key, project.title))
-    )
+    key = conflicts.PROJECT.ensure(engine.label_studio, project.key, project.title)
     update_project(engine.store, project, conflicts_key=key)
     return project_id_of(key)
 

@@ -8,7 +8,7 @@ from litscreen.projects import tabs
 from litscreen.projects.notices import show_notice
 from litscreen.rounds.round import catch_up
 from litscreen.store.lease import exclusively
-from litscreen.store.log import set_connected
+from litscreen.store.log import load_history, set_connected
 from litscreen.store.projects import get_project, project_id_of, update_project
 from litscreen.store.tables import Project
 from screeners.errors import ScreeningError
@@ -42,8 +42,9 @@ def clear_away(engine: Engine, project: Project) -> str:
             return ""
         if wiring.find_backend(client.get("/api/ml/", project=project.id), engine.credentials):
             return "A litscreen at another address serves it, so nothing was removed."
-        if project.conflicts_key and client.find_project(project.conflicts_key):
-            wiring.remove_webhooks(client, project_id_of(project.conflicts_key), address)
+        companions = project.conflicts_key, load_history(engine.store, project.key).full_text_key
+        for key in filter(client.find_project, filter(None, companions)):
+            wiring.remove_webhooks(client, project_id_of(key), address)
         wiring.unwire(client, remote, project.extra_params, address)
         show_notice(engine, project, "")
         tabs.retire_tabs(engine, project.id, (*tabs.RETIRED, tabs.SECOND_LOOK))

@@ -8,6 +8,7 @@ from itertools import groupby
 from litscreen.engine import Engine
 from litscreen.labelstudio.question import shown_wrongly
 from litscreen.projects.conflicts import conflicts_url
+from litscreen.projects.full_text.serving import full_text_url
 from litscreen.review.log import Amendment, Refusal
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import Summary, summarise
@@ -21,7 +22,7 @@ from litscreen.text import listed
 JOB_NAMES = {
     "round": "Re-ranking",
     "encode": "Reading the records into the model",
-    "upkeep": "Serving conflicts and skipped records",
+    "upkeep": "Serving what needs another look",
     "fine-tune": "Fine-tuning",
     "pico": "Finding PICO highlights",
 }
@@ -67,6 +68,7 @@ class Overview:
     read_at: datetime | None
     """When Label Studio was last read. None if litscreen only hears from it."""
     conflicts_url: str
+    full_text_url: str
     warnings: tuple[str, ...]
     """About the protocol."""
 
@@ -86,6 +88,7 @@ def load_overview(engine: Engine, project: Project, summary: Summary | None = No
         model_use=describe_use(project, versions),
         read_at=project.read_until,
         conflicts_url=conflicts_url(engine, project),
+        full_text_url=full_text_url(engine, summary.state.history),
         warnings=tuple(_warnings(project, summary.state)),
     )
 

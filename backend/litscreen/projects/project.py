@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.engine import Engine, open_engine
-from litscreen.projects import actions, amending, key_papers, pairs, people
+from litscreen.projects import actions, amending, key_papers, pairs, people, rereading
 from litscreen.projects.connect import add_suggestion_tags, connect_project, set_project
 from litscreen.projects.create import create_project
 from litscreen.projects.disconnecting import disconnect
+from litscreen.projects.full_text import actions as full_text
 from litscreen.projects.importing import Import, add_records
 from litscreen.projects.overview import Overview, load_overview
 from litscreen.projects.searches import Paths, Searches, checked_details
@@ -230,11 +231,35 @@ class Project:
                 return actions.list_second_look(self.engine, self.id)
         raise ScreeningError("A check is one of: random, at-risk, added, excludes.")
 
+    def start_pilot(self, size: int, people: int | None = None) -> str:
+        """So many people, or else all with an account, first screen the same random records."""
+        return rereading.start_pilot(self.engine, self.id, size, people, self.by)
+
+    def end_pilot(self) -> str:
+        return rereading.end_pilot(self.engine, self.id, self.by)
+
     def set_drafts_aside(self) -> str:
         return actions.set_drafts_aside(self.engine, self.id, self.by)
 
     def stop(self, anyway: bool = False) -> str:
         return actions.record_stop(self.engine, self.id, anyway, self.by)
+
+    def start_full_text(self, reviewers: int = 2, reasons: Sequence[str] | None = None) -> str:
+        return full_text.start(self.engine, self.id, reviewers, reasons, self.by)
+
+    def settle_full_text(
+        self, task: int, eligibility: str, reason: str = "", note: str = ""
+    ) -> str:
+        """As included, excluded or not retrieved."""
+        return full_text.settle(self.engine, self.id, task, eligibility, reason, note, self.by)
+
+    def group_reports(self, tasks: Collection[int]) -> str:
+        """These report one study. A single task is taken out of its study."""
+        return full_text.group(self.engine, self.id, tasks, self.by)
+
+    def enter_full_text_counts(self, *columns: full_text.TypedCounts, studies: int) -> str:
+        """For full texts assessed elsewhere: `(not_retrieved, {reason: excluded})`."""
+        return full_text.enter_counts(self.engine, self.id, columns, studies, self.by)
 
     def report(self, path: str | os.PathLike[str]) -> Summary:
         """Write the report and, beside it, the PRISMA diagram and the audit file."""

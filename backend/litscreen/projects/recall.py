@@ -76,7 +76,11 @@ def unblock(engine: Engine, project: Project, summary: Summary) -> bool:
     if summary.verdict.status is Status.HELD:
         wanted &= begun | history.asked_first.keys()
     if summary.verdict.status is Status.HELD or wanted <= begun:
-        _bring_back(engine, project, history, put_off)
+        # What a second reader has just skipped waits until the rest of that reading is done.
+        second = summary.second_reading
+        later = {entry.task_id for entry in second.open} if second else set()
+        is_last = second is None or second.to_go == len(later & put_off)
+        _bring_back(engine, project, history, put_off if is_last else put_off - later)
     # With more records left than people, any of them will find one that is free.
     answers = [answer for trail in history.trails.values() for answer in trail.answers]
     quiet = now() - max((answer.at for answer in answers), default=now())
@@ -94,8 +98,8 @@ def _awaiting_second(history: History) -> list[int]:
     reviewers = history.settings.reviewers
     return [
         task
-        for task, trail in (history.trails.items() if reviewers > 1 else ())
-        if current_decision(trail, reviewers, None) is Decision.AWAITING_SECOND
+        for task in (history.trails if reviewers > 1 else history.selected)
+        if current_decision(history.trail(task), reviewers, None) is Decision.AWAITING_SECOND
     ]
 
 

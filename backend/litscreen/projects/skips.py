@@ -25,7 +25,7 @@ def lift_skips(engine: Engine, project: Project, history: History, task: int) ->
         oldest_first = sorted(annotations, key=lambda annotation: annotation["id"])
         skips = [annotation for annotation in oldest_first if _is_bare_skip(trail, annotation)]
         others = [annotation for annotation in oldest_first if annotation not in skips]
-        if not others and history.settings.reviewers == 1:
+        if not others and history.readers_of(task) == 1:
             for skip in skips:
                 client.delete(f"/api/annotations/{skip['id']}/")
         elif skips:

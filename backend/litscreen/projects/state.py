@@ -41,3 +41,10 @@ def fresh_state(engine: Engine, project_id: int, full: bool = True) -> ReviewSta
     if not catch_up(engine, project.key, full):
         raise unknown_project(project_id)
     return load_state(engine.store, project.key)
+
+
+def ranked_state(engine: Engine, project_id: int) -> ReviewState:
+    state = fresh_state(engine, project_id, full=False)
+    if not state.ranks_queue:
+        raise not_ranked(project_id)
+    return state

@@ -9,11 +9,15 @@ from itertools import groupby
 from typing import Any
 
 from litscreen.projects.overview import Overview
+from litscreen.report import full_text, rereading
 from litscreen.review.decisions import Decision
+from litscreen.review.samples import Sample
+from litscreen.review.second_reading import SecondReading
 from litscreen.review.summary import Summary
 from litscreen.review.wording import (
     estimate_text,
     kappa_band,
+    kappa_text,
     moment,
     p_text,
     percent,
@@ -67,6 +71,13 @@ def status_json(overview: Overview) -> dict[str, Any]:
                 for pair in summary.agreements
             ],
         },
+        "second_reading": summary.second_reading and _second_reading(summary.second_reading),
+        "samples": list(map(_sample, summary.samples)),
+        "full_text_url": overview.full_text_url or None,
+        "full_texts": [
+            {"task": task, "status": report.status, "study": report.study}
+            for task, report in summary.reports.items()
+        ],
         "second_look": [{"task": e.task_id, "title": e.record.title} for e in summary.doubted],
         "prisma": {**asdict(prisma), "identified": prisma.identified, "screened": prisma.screened},
         "exclusion_reasons": summary.reasons,
@@ -82,12 +93,24 @@ def _agreement(agreement: Agreement) -> dict[str, Any]:
     return {**asdict(agreement), **derived}
 
 
+def _second_reading(second: SecondReading) -> dict[str, Any]:
+    names = ("has_begun", "to_go", "read_twice", "includes_read", "excludes_read", "misses")
+    return {name: getattr(second, name) for name in (*names, "dropped", "unsettled")}
+
+
+def _sample(sample: Sample) -> dict[str, Any]:
+    disagreements = [each.entry.task_id for each in sample.disagreements]
+    return {**vars(sample), "observed": sample.observed, "disagreements": disagreements}
+
+
 def status_text(overview: Overview) -> str:
     state = overview.summary.state
     lines = [_printable(f"Project {state.project_id}: {state.title}")]
     previous = ""
     for label, text in (
         *_review_lines(overview.summary),
+        *(("Read twice", sentence) for sentence in rereading.sentences(overview.summary)),
+        *(("Full text", sentence) for sentence in full_text.sentences(overview.summary)),
         *_waiting_lines(overview),
         *_machinery_lines(overview),
     ):
@@ -131,7 +154,7 @@ def _review_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     agreement = summary.agreement
     if agreement.observed is not None:
         kappa = agreement.kappa
-        strength = "undefined" if kappa is None else f"{kappa:.2f} ({kappa_band(kappa)})"
+        strength = kappa_text(kappa) + ("" if kappa is None else f" ({kappa_band(kappa)})")
         share = f"{percent(agreement.observed)} of {count(agreement.records, 'record')}"
         yield "Agreement", f"{share}; Cohen's kappa {strength}"
 
@@ -144,6 +167,8 @@ def _waiting_lines(overview: Overview) -> Iterator[tuple[str, str]]:
     if summary.to_screen_again and overview.conflicts_url:
         records = count(summary.to_screen_again, "excluded record")
         yield "Conflicts", f"Screen {records} again at {overview.conflicts_url}?labeling=1"
+    if overview.full_text_url:
+        yield "Full text", f"Assess them at {overview.full_text_url}"
     for (reviewer, kind), items in groupby(summary.waiting, lambda w: (w.reviewer, w.kind)):
         tasks = [str(item.entry.task_id) for item in items]
         yield (

@@ -3,8 +3,10 @@
 from litscreen.engine import Engine
 from litscreen.projects.conflicts import serve_conflicts
 from litscreen.projects.disconnecting import clear_away
+from litscreen.projects.full_text.serving import serve_full_texts
 from litscreen.projects.notices import tell_of_stop
 from litscreen.projects.recall import recall_skips, unblock, unblock_passed_over
+from litscreen.projects.rereading import choose_second_readings
 from litscreen.projects.tabs import retire_tabs
 from litscreen.review.log import Check, Route
 from litscreen.review.summary import summarise
@@ -31,13 +33,15 @@ def run_upkeep(engine: Engine, key: str, job: RunningJob) -> None:
     if key not in _unweighed:
         retire_tabs(engine, project.id)
     serve_conflicts(engine, project, history, job.options.get("conflict_skipped", False))
+    serve_full_texts(engine, project, history)
     tell_of_stop(engine, project)
     recall_skips(engine, project, history)
     unblock_passed_over(engine, project, history)
     if history.length not in _unweighed.get(key, ()):
         pause = _serve_what_holds_a_stop(engine, project) if history.trails else 1
         _unweighed[key] = range(history.length, history.length + pause)
-    if load_history(engine.store, key).asked_first != history.asked_first:
+    after = load_history(engine.store, key)
+    if (after.asked_first, after.selected) != (history.asked_first, history.selected):
         request_job(engine.store, key, "round")
 
 
@@ -51,6 +55,8 @@ def _serve_what_holds_a_stop(engine: Engine, project: Project) -> int:
     at_risk = tuple(task for task in summary.at_risk if task not in state.history.asked_first)
     if is_held and at_risk:
         append(engine.store, project.key, [Check(at=now(), tasks=at_risk, route=Route.AT_RISK)])
-    if unblock(engine, project, summary):
+    if choose_second_readings(engine, summary, is_held) or unblock(engine, project, summary):
         return 0
+    if summary.second_reading and summary.second_reading.has_begun:
+        return 1
     return max(min((verdict.records_to_go or 0) // 2, len(state.entries) // MOST_LOOKS), 1)

@@ -7,9 +7,11 @@ from typing import Any
 
 from litscreen.records.record import ImportedDecision
 from litscreen.records.writing import write_table
-from litscreen.review.log import Answer, Pairing, PairVerdict, Removal, Separation, Vote
+from litscreen.review.assessing import Assessing
+from litscreen.review.log import Answer, Pairing, PairVerdict, Removal, Separation, Study, Vote
 from litscreen.review.state import ReviewState
 from litscreen.review.trail import Trail
+from litscreen.text import listed
 
 COLUMNS = (
     "task",
@@ -60,7 +62,7 @@ def audit_rows(state: ReviewState) -> list[Row]:
         found = [*_rows(gone.trail, removal.imported, removal)]
         deletion = {"entry": "deleted record", "updated": removal.at, **_withdrawn(removal.at)}
         rows += ({**about, **row} for row in found or [deletion])
-    rows += _curation(state)
+    rows += (*_curation(state), *_studies(state))
     rows.sort(key=lambda row: row["updated"].timestamp() if "updated" in row else 0)
     return [{name: _cell(value) for name, value in row.items()} for row in rows]
 
@@ -109,6 +111,35 @@ def _rows(
     for note in (note for note in trail.notes if note.text):
         written = {"reviewer": note.reviewer, "note": note.text, "updated": note.at}
         yield {"entry": "note", "counts": False, **written, **gone}
+    yield from (row | gone for row in _assessments(trail.full_text))
+
+
+def _assessments(assessing: Assessing) -> Iterator[Row]:
+    withdrawn = {withdrawal.annotation: withdrawal.at for withdrawal in assessing.withdrawals}
+    standing, settlement = assessing.standing, assessing.settlement
+    for each in assessing.entries:
+        row = {
+            "entry": "full-text vote" if each.annotation else "full-text settlement",
+            "reviewer": each.reviewer,
+            "vote": each.eligibility or "unknown",
+            "counts": each == settlement if settlement else each in standing,
+            "status": "stands" if each in (*standing, settlement) else "replaced",
+            "reasons": each.reason,
+            "note": each.note,
+            "created": each.at,
+            "updated": each.at,
+        }
+        at = withdrawn.get(each.annotation or 0)
+        yield row | (_withdrawn(at) if at else {})
+
+
+def _studies(state: ReviewState) -> Iterator[Row]:
+    for event in state.history.events:
+        if isinstance(event, Study):
+            what = "reports of one study: tasks" if len(event.tasks) > 1 else "stands alone: task"
+            note = f"{what} {listed([str(task) for task in event.tasks])}"
+            row = {"task": event.tasks[0], "entry": "study", "reviewer": event.by, "note": note}
+            yield row | {"created": event.at, "updated": event.at}
 
 
 def _answer(trail: Trail, answer: Answer) -> Row:

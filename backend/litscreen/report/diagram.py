@@ -12,6 +12,7 @@ from litscreen.text import count
 LINE, PADDING, GAP, TOP = 18, 13, 32, 62
 _BOX_CHARACTERS, _NOTE_CHARACTERS = 44, 124
 _BLANK = "(n\u00a0=\u00a0\u00a0\u00a0\u00a0\u00a0\u00a0)"
+Boxes = list[tuple[list[str], list[str]]]
 
 OTHER_METHODS = (
     "Records from other methods were screened with the rest. One that a database or register also "
@@ -43,7 +44,7 @@ class Row:
 
 def prisma_svg(counts: Prisma) -> Markup:
     rows: list[Row] = []
-    columns = [_boxes(column, bool(counts.pending)) for column in counts.columns or [counts]]
+    columns = [_boxes(column, counts) for column in counts.columns or [counts]]
     for boxes in zip(*columns, strict=True):
         top = rows[-1].bottom + GAP if rows else TOP
         rows.append(Row(top, [(_lines(main), _lines(aside)) for main, aside in boxes]))
@@ -53,7 +54,7 @@ def prisma_svg(counts: Prisma) -> Markup:
     return Markup(template.render(rows=rows, notes=notes, line_height=LINE, blank=_BLANK))
 
 
-def _boxes(counts: Prisma, is_draft: bool) -> list[tuple[list[str], list[str]]]:
+def _boxes(counts: Prisma, whole: Prisma) -> Boxes:
     identified = [
         f"Records identified {_n(counts.identified)} from:",
         *_sources(counts),
@@ -70,17 +71,35 @@ def _boxes(counts: Prisma, is_draft: bool) -> list[tuple[list[str], list[str]]]:
     )
     return [
         (identified, removed),
-        *([pending] if is_draft else []),
+        *([pending] if whole.pending else []),
         (
             [f"Records screened {_n(counts.screened)}"],
             [f"Records excluded** {_n(counts.excluded)}"],
         ),
-        (
-            [f"Reports sought for retrieval {_n(counts.sought)}"],
-            [f"Reports not retrieved {_BLANK}"],
-        ),
-        ([f"Reports assessed for eligibility {_BLANK}"], [f"Reports excluded {_BLANK}"]),
-        ([f"Studies included in review {_BLANK}"], []),
+        *_full_text_boxes(counts, whole),
+    ]
+
+
+def _full_text_boxes(counts: Prisma, whole: Prisma) -> Boxes:
+    flow, sought = counts.full_text, [f"Reports sought for retrieval {_n(counts.sought)}"]
+    if flow is None or whole.full_text is None:
+        return [
+            (sought, [f"Reports not retrieved {_BLANK}"]),
+            ([f"Reports assessed for eligibility {_BLANK}"], [f"Reports excluded {_BLANK}"]),
+            ([f"Studies included in review {_BLANK}", f"Reports of included studies {_BLANK}"], []),
+        ]
+    left = [f"Reports not retrieved {_n(flow.not_retrieved)}"]
+    left += [f"Reports not yet decided {_n(flow.pending)}"] if flow.pending else []
+    excluded = f"Reports excluded {_n(flow.assessed - flow.included)}{':' if flow.excluded else ''}"
+    reasons = [f"{reason} {_n(number)}" for reason, number in flow.excluded.items()]
+    included = [
+        f"Studies included in review {_n(whole.studies or 0)}",
+        f"Reports of included studies {_n(whole.full_text.included)}",
+    ]
+    return [
+        (sought, left),
+        ([f"Reports assessed for eligibility {_n(flow.assessed)}"], [excluded, *reasons]),
+        (included, []),
     ]
 
 
@@ -110,7 +129,7 @@ def _notes(counts: Prisma) -> list[str]:
         "left out on the ranking alone.",
         by_people,
         *([OTHER_METHODS] if counts.columns else []),
-        "Empty boxes belong to full-text screening. "
+        f"{'' if counts.full_text else 'Empty boxes belong to full-text screening. '}"
         "Layout after PRISMA 2020 (Page et al., doi:10.1136/bmj.n71).",
     ]
 
@@ -121,7 +140,7 @@ def _n(number: int) -> str:
 
 def _lines(items: list[str]) -> list[Line]:
     return [
-        Line(text, indented=position > 0)
+        Line(text, indented=position > 0 and not item.startswith("Reports "))
         for position, item in enumerate(items)
         for text in textwrap.wrap(item, _BOX_CHARACTERS)
     ]

@@ -8,6 +8,7 @@ from litscreen import __version__
 from litscreen.records.writing import check_output
 from litscreen.records.writing.atomic import replacing
 from litscreen.report.audit import write_audit
+from litscreen.report.automation import facts
 from litscreen.report.curve import curve_svg
 from litscreen.report.diagram import prisma_svg
 from litscreen.report.methods import methods_text
@@ -31,6 +32,7 @@ def report_html(summary: Summary) -> str:
         diagram_url=f"data:image/svg+xml;base64,{b64encode(diagram.encode()).decode()}",
         curve=curve_svg(summary),
         methods=methods_text(summary),
+        automation=list(facts(state)),
         changes=changes_during_screening(state),
         rewordings=rewordings(state),
         version=__version__,

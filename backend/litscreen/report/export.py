@@ -11,6 +11,7 @@ from typing import Any
 from litscreen.records import imported
 from litscreen.records.display import as_it_came
 from litscreen.records.writing import check_output, write_records
+from litscreen.review.full_text import Report, reports
 from litscreen.review.log import Answer
 from litscreen.review.state import Entry, ReviewState
 
@@ -69,6 +70,9 @@ def _write(state: ReviewState, entries: Sequence[Entry], path: Path) -> None:
         # RIS has no columns; its list of votes names each reviewer.
         reviewers = []
     columns = [_columns(entry, reviewers) for entry in entries]
+    if sought := reports(state):
+        for entry, own in zip(entries, columns, strict=True):
+            own |= _full_text_columns(entry, sought.get(entry.task_id))
     write_records(path, [as_it_came(entry.record) for entry in entries], columns, for_excel=True)
 
 
@@ -96,6 +100,25 @@ def _columns(entry: Entry, reviewers: list[str]) -> dict[str, Any]:
         "litscreen_settled_by": trail.settlement.reviewer if trail.settlement else "",
         imported.SOURCES: [f"{s.file} #{s.position}" for s in entry.record.sources],
         "litscreen_task": entry.task_id,
+    }
+
+
+def _full_text_columns(entry: Entry, report: Report | None) -> dict[str, Any]:
+    assessing, outcome = entry.trail.full_text, report and report.outcome
+    votes = [
+        imported.describe_vote(
+            f"{each.reviewer} at {_time(each.at)}{'' if each.annotation else ', final'}",
+            each.eligibility or "unknown",
+            tuple(filter(None, [each.reason])),
+            each.note,
+        )
+        for each in (*assessing.standing, *filter(None, [assessing.settlement]))
+    ]
+    return {
+        "litscreen_full_text": str(report.status) if report else "",
+        "litscreen_full_text_reason": outcome.reason if outcome else "",
+        "litscreen_full_text_votes": votes,
+        "litscreen_study": report and report.study,
     }
 
 

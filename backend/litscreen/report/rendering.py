@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from litscreen.report.differences import differences
+from litscreen.report.rereading import how_chosen
 from litscreen.review import wording
 from litscreen.review.decisions import Decision
 from litscreen.text import count
@@ -27,13 +28,15 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(Decision=Decision, differences=differences)
+templates.globals.update(Decision=Decision, differences=differences, how_chosen=how_chosen)
 templates.filters.update(
     number="{:,}".format,
     count=count,
     percent=wording.percent,
     p_text=wording.p_text,
     kappa_band=wording.kappa_band,
+    kappa_text=wording.kappa_text,
+    way_of_screening=wording.way_of_screening,
     rule_name=wording.rule_name,
     target_text=wording.target_text,
     estimate_text=wording.estimate_text,

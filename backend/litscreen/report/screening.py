@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from litscreen.report.automation import model_sentence, tool_name
 from litscreen.review.decisions import Decision
 from litscreen.review.log import Route, Vote
 from litscreen.review.state import Entry, ReviewState
 from litscreen.review.summary import Summary
 from litscreen.review.voting import NO_SUGGESTION
-from litscreen.review.wording import percent
+from litscreen.review.wording import kappa_text, percent
 from litscreen.text import count, listed
 
 _SHOWN = {
@@ -24,6 +25,7 @@ _MODES = {
 }
 _ROUTES = {
     Route.OUTSIDE: "opened outside the ranked order",
+    Route.PILOT: "screened in the pilot",
     Route.ADDED: "served first after the search was updated",
     Route.UNKNOWN: "screened in an order that litscreen did not record",
 }
@@ -50,18 +52,13 @@ def people(summary: Summary) -> Iterator[str]:
 
 
 def order(summary: Summary) -> Iterator[str]:
-    state, versions = summary.state, dict(summary.state.history.versions)
-    read = _read(state)
-    routes = Counter(entry.route for entry in read)
-    tool = " ".join(filter(None, ["litscreen", versions.pop("litscreen", "")]))
-    if versions:
-        tool += f" ({'; '.join(f'{name} {text}' for name, text in versions.items())})"
+    state, read = summary.state, _read(summary.state)
+    routes, tool = Counter(entry.route for entry in read), tool_name(state)
     if drawn := routes.pop(Route.RANKING, 0):
         which = f"Of the {count(len(read), 'record')} read, {drawn:,} {_were(drawn)}"
         yield (
-            f"{which if routes else 'Records were'} presented likeliest first by {tool}, whose "
-            "model ranks records against the review question and learns from the reviewers' "
-            "decisions."
+            f"{which if routes else 'Records were'} presented likeliest first by {tool}, which "
+            "ranks records against the review question and learns from the reviewers' decisions."
         )
     elif read:
         yield f"None of the records read is known to have been presented by the ranking of {tool}."
@@ -81,13 +78,9 @@ def order(summary: Summary) -> Iterator[str]:
 
 
 def _models(state: ReviewState, read: list[Entry]) -> Iterator[str]:
-    if state.settings.model in (None, "default", "words"):
-        yield "The starting model had been trained on finished public reviews."
-    served = sorted((v.began, v.model) for entry in read for v in entry.votes if v.model)
-    if tuned := sum("finetuned" in model for _, model in served):
+    yield from filter(None, [model_sentence(state)])
+    if tuned := sum("finetuned" in vote.model for entry in read for vote in entry.votes):
         yield f"For {count(tuned, 'vote')}, the model had been fine-tuned on this review."
-    if served:
-        yield f"The last model to serve a record was {served[-1][1]}."
 
 
 def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
@@ -99,7 +92,7 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
         yield f"{count(edits, 'vote was', 'votes were')} cast with another reviewer's in view."
     agreement = summary.agreement
     if agreement.observed is not None:
-        kappa = "undefined" if agreement.kappa is None else f"{agreement.kappa:.2f}"
+        kappa = kappa_text(agreement.kappa)
         yield (
             f"The reviewers' first votes agreed on {percent(agreement.observed)} of "
             f"{count(agreement.records, 'record')} (Cohen's kappa {kappa})."

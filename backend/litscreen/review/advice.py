@@ -2,6 +2,7 @@
 
 from litscreen.review.evidence import Evidence
 from litscreen.review.log import Route
+from litscreen.review.second_reading import SecondReading
 from litscreen.review.sequence import is_in_pool, is_screened_here
 from litscreen.review.state import ReviewState
 from litscreen.review.wording import percent, roughly, rule_name
@@ -22,13 +23,19 @@ def claim_text(state: ReviewState) -> str:
 
 
 def one_reader_note(state: ReviewState) -> tuple[str, ...]:
-    if state.settings.reviewers > 1:
+    if state.settings.reviewers > 1 or state.settings.second_reading:
         return ()
     return (
         "This is relative to the reviewers' own decisions, and does not cover a study that a "
         "reviewer excluded by mistake. On eight finished reviews, one reviewer alone found 82% "
         "of what two found.",
     )
+
+
+def second_reading_note(second: SecondReading, left: int) -> str:
+    if second.has_begun:
+        return f"The second reading has {count(left, 'record')} to go, and more if misses turn up."
+    return f"A second reading follows, of about {count(roughly(left), 'record')} or more."
 
 
 def to_go_text(state: ReviewState, evidence: Evidence, to_go: int | None) -> str:
@@ -67,7 +74,7 @@ def notes_on(state: ReviewState, evidence: Evidence, cause: str) -> tuple[str, .
     if picked := len(left_out) - unknown:
         notes.append(
             f"The rule leaves out {count(picked, 'record')} that the ranking did not draw: "
-            "those opened from the task table, or served for a check."
+            "those opened from the task table, or served for a pilot or a check."
         )
     return tuple(notes)
 

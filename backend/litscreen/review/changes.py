@@ -9,6 +9,7 @@ from typing import Any
 from litscreen.review.log import (
     Amendment,
     Arrival,
+    PilotEnd,
     Protocol,
     Rescreening,
     Separation,
@@ -26,6 +27,9 @@ _SETTINGS: dict[str, tuple[str, Any]] = {
     "recall": ("the recall target", percent),
     "confidence": ("the confidence", percent),
     "reviewers": ("the number of reviewers per record", str),
+    "second_reading": ("the targeted second reading", lambda is_on: "on" if is_on else "off"),
+    "second_reading_floor": ("the floor of the second reading", percent),
+    "spot_check": ("the share for the spot check", percent),
     "mode": ("the display mode", str),
     "model": ("the starting model", lambda model: model or "the default"),
 }
@@ -131,6 +135,8 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
             yield Change(event.at, f"{papers} {what}", event.by)
         elif isinstance(event, Separation):
             yield Change(event.at, "a merge of duplicates was undone", event.by)
+        elif isinstance(event, PilotEnd):
+            yield Change(event.at, "the pilot was ended before everyone had finished it", event.by)
         elif isinstance(event, Stop):
             stopped_on = day(event.at)
         elif isinstance(event, StopWithdrawal):

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from enum import StrEnum
 
 from litscreen.records.record import Choice
+from litscreen.review.history import History
 from litscreen.review.trail import Trail
 
 
@@ -42,18 +43,33 @@ def current_decision(trail: Trail, reviewers: int, imported: str | None) -> Deci
         return Decision(imported) if imported else Decision.UNREAD
     if trail.is_disputed:
         return Decision.CONFLICT
-    if len(trail.standing) < reviewers:
+    if len(trail.standing) < max(reviewers, trail.readers):
         return Decision.AWAITING_SECOND
     return _agreed({vote.choice for vote in trail.standing})
 
 
 def learning_label(trail: Trail, imported: str | None) -> bool | None:
-    """What the learner is taught: the current decision, or else a lone first vote.
+    """What the learner is taught: the current decision, or else the votes so far.
 
     Otherwise a reviewer who is far ahead would get a ranking that learns nothing. An open
-    conflict teaches nothing.
+    conflict teaches nothing, unless a second reader has found a miss.
     """
-    return current_decision(trail, 1, imported).label
+    decision = current_decision(trail, 1, imported)
+    if decision is Decision.CONFLICT and trail.holds_a_miss:
+        return True
+    if decision is Decision.AWAITING_SECOND and not trail.disagrees:
+        return _agreed({vote.choice for vote in trail.standing}).label
+    return decision.label
+
+
+def awaited_tasks(history: History) -> list[int]:
+    """Those of a pilot, a spot check or a second reading that still need a vote, in their order."""
+    reviewers = history.settings.reviewers
+    return [
+        task
+        for task in history.selected
+        if current_decision(history.trail(task), reviewers, None).needs_a_vote
+    ]
 
 
 def _agreed(choices: Collection[Choice | None]) -> Decision:

@@ -66,6 +66,17 @@ class History:
     """The pairs that someone has merged or kept apart."""
     merged_into: dict[int, int] = field(default_factory=dict)
     unreachable_since: datetime | None = None
+    model: log.Model | None = None
+    selections: list[log.Selection] = field(default_factory=list)
+    """Less the tasks that were deleted. A pilot that was ended asks for one reader."""
+    selected: dict[int, Route] = field(default_factory=dict)
+    """The tasks for which the protocol asks several readers, in the order of serving."""
+    full_text: log.FullTextPlan | log.FullTextCounts | None = None
+    full_text_key: str = ""
+    """Of the Label Studio project in which the full texts are assessed."""
+    unsaved_assessments: tuple[tuple[int, str], ...] = ()
+    studies: dict[int, int] = field(default_factory=dict)
+    """The tasks that share a study with others, each with a number for it."""
 
     @property
     def source_names(self) -> dict[str, str]:
@@ -78,7 +89,8 @@ class History:
 
     @property
     def blind_tasks(self) -> list[int]:
-        return [task for task, route in self.asked_first.items() if route and route.is_blind]
+        asked = self.asked_first | self.selected
+        return [task for task, route in asked.items() if route and route.is_blind]
 
     @property
     def records_read(self) -> int:
@@ -88,6 +100,11 @@ class History:
     def unread_and_deleted_since_the_stop(self) -> int:
         since = (gone for gone in self.removed if self.stop and gone.stop == self.stop)
         return sum(gone.was_unread for gone in since)
+
+    @property
+    def has_stopped(self) -> bool:
+        """At any time, though the stop may have been withdrawn."""
+        return self.stop_position > 0
 
     @property
     def with_drafts(self) -> set[int]:
@@ -100,6 +117,12 @@ class History:
 
     def trail(self, task: int) -> Trail:
         return self.trails.get(task, NO_TRAIL)
+
+    def readers_of(self, task: int) -> int:
+        return max(self.settings.reviewers, self.trail(task).readers)
+
+    def selections_for(self, route: Route) -> list[log.Selection]:
+        return [selection for selection in self.selections if selection.route is route]
 
     def kept_for(self, task: int) -> int:
         """The task that stands for its publication: itself, unless it has been merged."""
@@ -140,6 +163,8 @@ class History:
             self.events.append(entry)
             self._take_event(entry)
             self._take_curation(entry)
+            self._take_selection(entry)
+            self._take_full_text(entry)
 
     def _take_event(self, event: LogEntry) -> None:
         match event:
@@ -160,6 +185,8 @@ class History:
                 self._ask_first(event.tasks, event.route)
             case log.RandomDraw():
                 self.asked_first.update(dict.fromkeys(event.tasks, Route.RANDOM_CHECK))
+            case log.Software():
+                self.model = event.model
             case log.Recall():
                 self._ask_first(event.tasks, None)
             case log.Stop():
@@ -187,6 +214,54 @@ class History:
                     self.trails[task] = replace(self.trail(task), rescreened=True, settlement=None)
             case log.Amendment() | log.Naming():
                 self._carry_votes(*{self.kept_for(task) for task in self.merged_into})
+
+    def _take_selection(self, event: LogEntry) -> None:
+        match event:
+            case log.Selection():
+                self.selections.append(event)
+                self._ask_for_readers(event)
+            case log.PilotEnd():
+                pilot = self.selections_for(Route.PILOT)[-1]
+                self.selections[self.selections.index(pilot)] = replace(pilot, readers=1)
+                for task in pilot.tasks:
+                    self.asked_first.pop(task, None)
+                self._select_afresh()
+            case log.Amendment():
+                self._select_afresh()
+
+    def _select_afresh(self) -> None:
+        for task in self.selected:
+            self.trails[task] = replace(self.trail(task), readers=1)
+        self.selected = {}
+        for selection in self.selections:
+            self._ask_for_readers(selection)
+
+    def _ask_for_readers(self, selection: log.Selection) -> None:
+        is_wanted = {
+            Route.PILOT: selection.readers > 1,
+            Route.SPOT_CHECK: self.settings.spot_check,
+            Route.SECOND_READING: self.settings.second_reading,
+        }
+        for task in selection.tasks if is_wanted[selection.route] else ():
+            self.selected.setdefault(task, selection.route)
+            self.trails[task] = replace(self.trail(task), readers=selection.readers)
+            if selection.route is Route.PILOT:
+                self.asked_first[task] = Route.PILOT
+
+    def _take_full_text(self, event: LogEntry) -> None:
+        match event:
+            case log.FullTextPlan() | log.FullTextCounts():
+                self.full_text = event
+            case log.FullTextProject():
+                self.full_text_key = event.key
+            case log.UnsavedAssessments():
+                self.unsaved_assessments = event.changes
+            case log.Study(tasks=(task,)):
+                self.studies.pop(task, None)
+            case log.Study(tasks=tasks):
+                joined = {self.studies.get(task) for task in tasks}
+                others = (task for task, study in self.studies.items() if study in joined)
+                self.studies |= dict.fromkeys([*tasks, *others], self.length)
 
     def _pair(self, pairing: log.Pairing) -> None:
         pair = frozenset((pairing.task, pairing.other))
@@ -222,5 +297,12 @@ class History:
                 removal, self.trails.pop(task, NO_TRAIL), self.sightings.pop(task, ()), self.stop
             )
         )
-        for by_task in (self.arrived, self.offered, self.asked_first):
+        for by_task in (self.arrived, self.offered, self.asked_first, self.selected, self.studies):
             by_task.pop(task, None)
+        self.selections = [_without(selection, task) for selection in self.selections]
+
+
+def _without(selection: log.Selection, task: int) -> log.Selection:
+    lists = {name: getattr(selection, name) for name in ("tasks", "among", "doubted")}
+    kept = {n: tuple(t for t in tasks if t != task) for n, tasks in lists.items() if task in tasks}
+    return replace(selection, **kept)

@@ -18,19 +18,22 @@ Positions = tuple[tuple[str, Choice | None], ...]
 
 
 class Route(StrEnum):
-    """How a record reached the first person who read it."""
+    """How a record reached a person."""
 
     RANKING = "ranking"
     RANDOM_CHECK = "random check"
     AT_RISK = "at-risk check"
     ADDED = "added records"
     OTHER_CHECK = "check"
+    PILOT = "pilot"
+    SPOT_CHECK = "spot check"
+    SECOND_READING = "second reading"
     OUTSIDE = "outside the ranking"
     UNKNOWN = "unknown"
 
     @property
     def is_blind(self) -> bool:
-        return self in (Route.RANDOM_CHECK, Route.AT_RISK, Route.OTHER_CHECK)
+        return self not in (Route.RANKING, Route.ADDED, Route.OUTSIDE, Route.UNKNOWN)
 
 
 class Protocol(Struct, frozen=True, kw_only=True):
@@ -81,10 +84,21 @@ class Connection(LogEntry, frozen=True, kw_only=True):
     """The project had been ranked before, under a log that is gone."""
 
 
+class Model(Struct, frozen=True):
+    """A screener, as a reader of the report would know it."""
+
+    name: str
+    is_shipped: bool
+    encoder: str
+    reviews: int
+    """How many it was trained on."""
+
+
 class Software(LogEntry, frozen=True, kw_only=True):
     """The versions that rank from now on."""
 
     versions: dict[str, str]
+    model: Model | None = None
 
 
 class Naming(LogEntry, frozen=True, kw_only=True):
@@ -196,6 +210,70 @@ class RandomDraw(LogEntry, frozen=True, kw_only=True):
     by: str = ""
 
 
+class Selection(LogEntry, frozen=True, kw_only=True):
+    """These tasks are to be read by several people, and go first in this order."""
+
+    route: Route
+    """The pilot, the spot check or the second reading."""
+    tasks: tuple[int, ...]
+    seed: int
+    readers: int = 2
+    among: tuple[int, ...] = ()
+    """What a spot check was drawn from."""
+    doubted: tuple[int, ...] = ()
+    """The excludes of a second reading, most doubted first."""
+    least_doubt: float | None = None
+    """The chance that the model gave the last of them."""
+    by: str = ""
+
+
+class PilotEnd(LogEntry, frozen=True, kw_only=True):
+    """The pilot waits for no more votes."""
+
+    by: str = ""
+
+
+class FullTextPlan(LogEntry, frozen=True, kw_only=True):
+    """From now on the includes are assessed in Label Studio, in this way."""
+
+    reviewers: int
+    reasons: tuple[str, ...]
+    by: str = ""
+
+
+class FullTextProject(LogEntry, frozen=True, kw_only=True):
+    key: str
+
+
+class TypedFlow(Struct, frozen=True):
+    """One column of the diagram."""
+
+    sought: int
+    not_retrieved: int
+    excluded: dict[str, int]
+
+
+class FullTextCounts(LogEntry, frozen=True, kw_only=True):
+    """The full texts were assessed elsewhere, and someone has typed in the result."""
+
+    flows: tuple[TypedFlow, ...]
+    studies: int
+    by: str = ""
+
+
+class UnsavedAssessments(LogEntry, frozen=True, kw_only=True):
+    """Who has changed which task's assessment on the screen, and not pressed Update."""
+
+    changes: tuple[tuple[int, str], ...]
+
+
+class Study(LogEntry, frozen=True, kw_only=True):
+    """These tasks are reports of one study. A task that is named alone stands alone again."""
+
+    tasks: tuple[int, ...]
+    by: str = ""
+
+
 class Recall(LogEntry, frozen=True, kw_only=True):
     """These skipped or postponed tasks were brought back. They keep their route."""
 
@@ -274,6 +352,28 @@ class Settlement(Answer, frozen=True, kw_only=True):
     """Its task in the project where conflicts are settled."""
 
 
+class Eligibility(StrEnum):
+    INCLUDED = "included"
+    EXCLUDED = "excluded"
+    NOT_RETRIEVED = "not retrieved"
+
+
+class Assessment(TaskEntry, frozen=True, kw_only=True):
+    """Someone's word on a full text. An eligibility of None was overwritten before it was read."""
+
+    reviewer: str
+    eligibility: Eligibility | None
+    reason: str = ""
+    note: str = ""
+    annotation: int | None = None
+    """In the project of full texts. None for a settlement, which is made on litscreen's page."""
+    served_as: int | None = None
+
+
+class AssessmentWithdrawal(TaskEntry, frozen=True, kw_only=True):
+    annotation: int
+
+
 class Reopening(TaskEntry, frozen=True, kw_only=True):
     """Every copy of its publication was marked as a duplicate, so this one needs a settlement."""
 
@@ -348,6 +448,15 @@ AnyEntry = (
     | Offer
     | Check
     | RandomDraw
+    | Selection
+    | PilotEnd
+    | FullTextPlan
+    | FullTextProject
+    | FullTextCounts
+    | UnsavedAssessments
+    | Study
+    | Assessment
+    | AssessmentWithdrawal
     | Recall
     | Removal
     | Serving

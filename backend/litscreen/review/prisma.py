@@ -1,10 +1,12 @@
-"""The counts of the PRISMA 2020 flow diagram, as far as title and abstract screening goes."""
+"""The counts of the PRISMA 2020 flow diagram."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
 
 from litscreen.records.origin import SourceKind
 from litscreen.review.decisions import Decision
+from litscreen.review.full_text import Flow, Report
+from litscreen.review.log import FullTextCounts, FullTextPlan
 from litscreen.review.sources import CountedFile, Identification
 from litscreen.review.state import Entry, ReviewState
 
@@ -29,6 +31,9 @@ class Prisma:
     """Among the sources."""
     columns: tuple["Prisma", ...] = ()
     """If there were other methods: the share of databases and registers, and then theirs."""
+    full_text: Flow | None = None
+    """None until that stage is begun, and while counts that were typed in no longer fit."""
+    studies: int | None = None
 
     @property
     def identified(self) -> int:
@@ -39,19 +44,36 @@ class Prisma:
         return self.excluded + self.sought
 
 
-def prisma_counts(state: ReviewState, found: Identification, stopped: bool) -> Prisma:
+def prisma_counts(
+    state: ReviewState, found: Identification, stopped: bool, reports: dict[int, Report]
+) -> Prisma:
+    stage = state.history.full_text
+
     def flow(*columns: bool) -> Prisma:
         files = [f for f in found.files if (f.details.kind is SourceKind.OTHER) in columns]
         entries = [entry for entry, is_other in found.present if is_other in columns]
         deleted = [gone for gone, is_other in found.deleted if is_other in columns]
         stop = state.history.stop if stopped else None
         tidied = sum(gone.was_unread for gone in deleted if stop and gone.stop == stop)
-        return _flow(files, entries, len(deleted), tidied, stopped)
+        counts = _flow(files, entries, len(deleted), tidied, stopped)
+        if not isinstance(stage, FullTextPlan):
+            return counts
+        own = [reports[entry.task_id] for entry in entries if entry.task_id in reports]
+        studies = {report.study for report in own} - {None}
+        return replace(counts, full_text=Flow.of(own), studies=len(studies))
 
     whole = flow(False, True)
     if any(file.records and file.details.kind is SourceKind.OTHER for file in found.files):
-        return replace(whole, columns=(flow(False), flow(True)))
-    return whole
+        whole = replace(whole, columns=(flow(False), flow(True)))
+    return _with_typed(whole, stage) if isinstance(stage, FullTextCounts) else whole
+
+
+def _with_typed(whole: Prisma, typed: FullTextCounts) -> Prisma:
+    if [each.sought for each in whole.columns or [whole]] != [each.sought for each in typed.flows]:
+        return whole
+    pairs = zip(whole.columns, typed.flows, strict=False)
+    columns = tuple(replace(column, full_text=Flow.typed([flow])) for column, flow in pairs)
+    return replace(whole, columns=columns, full_text=Flow.typed(typed.flows), studies=typed.studies)
 
 
 def _flow(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from litscreen.review.decisions import Decision
-from litscreen.review.log import Vote
+from litscreen.review.log import Route, Vote
 from litscreen.review.state import Entry, ReviewState
 from litscreen.review.trail import Trail
 from litscreen.review.voting import SAME_MOMENT
@@ -22,10 +22,16 @@ class PairAgreement:
 
 
 def pair_agreements(state: ReviewState) -> tuple[PairAgreement, ...]:
-    """For each two reviewers, their votes as first cast. Settling a conflict changes nothing."""
+    """For each two reviewers, their votes as first cast. Settling a conflict changes nothing.
+
+    A pilot and a spot check have their own figures, and a second reading's records are no sample.
+    """
     pairs: dict[tuple[str, str], list[tuple[bool, bool]]] = defaultdict(list)
-    for entry in state.entries:
-        if len(entry.votes) > 1 and len(votes := _independent_votes(entry.trail)) == 2:
+    history, is_double = state.history, state.settings.reviewers > 1
+    selections = history.selections_for(Route.PILOT) if is_double else history.selections
+    apart = {task for selection in selections for task in selection.tasks}
+    for entry in (e for e in state.entries if len(e.votes) > 1 and e.task_id not in apart):
+        if len(votes := independent_votes(entry.trail, 2)) == 2:
             (first, one), (second, other) = sorted(
                 (vote.reviewer, Decision(str(vote.choice)).label) for vote in votes
             )
@@ -34,13 +40,13 @@ def pair_agreements(state: ReviewState) -> tuple[PairAgreement, ...]:
     return tuple(PairAgreement(*names, Agreement.of(pairs[names])) for names in sorted(pairs))
 
 
-def _independent_votes(trail: Trail) -> list[Vote]:
-    """Of the first two reviewers. An edit of the other's annotation is not independent, and a
+def independent_votes(trail: Trail, reviewers: int) -> list[Vote]:
+    """Of so many first reviewers. An edit of another's annotation is not independent, and a
     vote that had been changed before litscreen read it may not be."""
     firsts = filter(None, (trail.first_vote_of(vote.reviewer) for vote in trail.standing))
     return [
         vote
-        for vote in sorted(firsts, key=lambda vote: vote.at)[:2]
+        for vote in sorted(firsts, key=lambda vote: vote.at)[:reviewers]
         if vote.choice and not vote.owner and (vote.cancelled or vote.at - vote.began < SAME_MOMENT)
     ]
 

@@ -11,7 +11,7 @@ from litscreen.review.log import Amendment, Route
 from litscreen.review.state import Entry, ReviewState
 from screeners.question import Question
 
-_HALF_DECIDED = (Decision.AWAITING_SECOND, Decision.CONFLICT)
+HALF_DECIDED = (Decision.AWAITING_SECOND, Decision.CONFLICT)
 Label = Callable[[Entry], bool | None]
 
 
@@ -123,11 +123,12 @@ def readings(
     Label Studio does not say whom it served what. So where an include is not known to have been
     drawn, there is a second reading in which it was: leaving it out could fake a clean run.
 
-    With `first_votes`, a lone vote stands in for the decision and a conflict is an include.
+    With `first_votes`, a lone vote stands in for the decision and a conflict is an include. That
+    is always so for a record that had been decided before it went to a second reader.
     """
 
     def label(entry: Entry) -> bool | None:
-        if first_votes and entry.decision in _HALF_DECIDED:
+        if (first_votes or entry.trail.readers > 1) and entry.decision in HALF_DECIDED:
             return learning_label(entry.trail, None) is not False
         return entry.decision.label
 

@@ -9,6 +9,7 @@ Mode = Literal["suggest", "prefill", "prefill-includes", "blind"]
 StoppingRule = Literal["test", "estimate"]
 MEANINGS = ("include", "exclude", "maybe", "duplicate")
 HIGHEST_ESTIMATED_RECALL = 0.95
+SECOND_READING_FLOOR = 0.2
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,12 @@ class ProjectSettings:
     mode: Mode = None  # type: ignore[assignment]
     """Left out, it is blind for two reviewers, whose votes must be independent."""
     reviewers: int = 1
+    second_reading: bool = False
+    """A second person reads the one reviewer's includes, and the excludes that the model doubts."""
+    second_reading_floor: float = SECOND_READING_FLOOR
+    """The fewest excludes that it takes, as a share of the records read."""
+    spot_check: float = 0.0
+    """The share of the one reviewer's records that a second person checks at random."""
     stopping_rule: StoppingRule = "test"
     recall: float = 0.95
     confidence: float = 0.95
@@ -57,18 +64,49 @@ class ProjectSettings:
         if not isinstance(self.recall, float) or not isinstance(self.confidence, float):
             raise ScreeningError("The recall and confidence must be numbers such as 0.95.")
         check_target(self.recall, self.confidence)
+        self._check_rereading()
         if self.stopping_rule == "estimate" and self.recall > HIGHEST_ESTIMATED_RECALL:
             raise ScreeningError(
                 "The empirical rule did not hold on finished reviews for a target above "
                 f"{HIGHEST_ESTIMATED_RECALL}. Choose the statistical test (--stopping-rule test)."
             )
 
+    def _check_rereading(self) -> None:
+        if not isinstance(self.second_reading, bool):
+            raise ScreeningError("The second_reading must be true or false.")
+        for name in ("second_reading_floor", "spot_check"):
+            share = getattr(self, name)
+            if isinstance(share, bool) or not isinstance(share, int | float) or not 0 <= share <= 1:
+                raise ScreeningError(f"The {name} must be a share from 0 to 1, such as 0.2.")
+        if self.reviewers > 1 and self.rereads:
+            raise ScreeningError(
+                "Two reviewers read every record twice. A second reading or a spot check goes "
+                "with one reviewer."
+            )
+
+    @property
+    def rereads(self) -> bool:
+        """A record that one person has decided may still go to a second."""
+        return self.second_reading or self.spot_check > 0
+
     @property
     def has_terms(self) -> bool:
         return bool(self.terms_for or self.terms_against)
 
     def changed(self, **changes: Any) -> "ProjectSettings":
-        """A second reviewer brings blinding along, unless a mode comes with the change."""
-        after = replace(self, **{**changes, "choices": self.choices | changes.get("choices", {})})
+        """A second reviewer brings blinding along, unless a mode comes with the change.
+
+        Two reviewers and a second reading take each other's place.
+        """
+        changes["choices"] = self.choices | changes.get("choices", {})
+        if changes.get("second_reading") and not self.second_reading:
+            changes = {"reviewers": 1, **changes}
+        elif changes.get("reviewers", self.reviewers) not in (1, self.reviewers):
+            asked = changes.get("spot_check", self.spot_check)
+            changes |= {
+                "second_reading": False,
+                "spot_check": 0.0 if asked == self.spot_check else asked,
+            }
+        after = replace(self, **changes)
         is_joined = after.reviewers > self.reviewers and "mode" not in changes
         return replace(after, mode="blind") if is_joined else after

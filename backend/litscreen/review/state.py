@@ -59,6 +59,10 @@ class ReviewState:
         return self.history.protocol.question
 
     @property
+    def name(self) -> str:
+        return whole_title(self.title, self.question)
+
+    @property
     def settings(self) -> ProjectSettings:
         return self.history.settings
 
@@ -70,6 +74,12 @@ class ReviewState:
     @property
     def doubtful_choices(self) -> list[str]:
         return [value for value, choice in self.history.protocol.meanings.items() if not choice]
+
+
+def whole_title(title: str, question: Question | None) -> str:
+    """Label Studio's titles are short, so one that is a question cut off is given whole."""
+    text = " ".join(question.text.split()) if question else ""
+    return text if title.endswith("…") and text.startswith(title[:-1]) else title
 
 
 def entries_of(

@@ -5,6 +5,8 @@ from dataclasses import astuple, dataclass
 
 from litscreen.review.at_risk import RiskGroup, risk_groups
 from litscreen.review.decisions import Decision
+from litscreen.review.full_text import Report, reports
+from litscreen.review.log import Route
 from litscreen.review.prisma import Prisma, exclusion_reasons, prisma_counts
 from litscreen.review.random_check import RandomCheck, random_check
 from litscreen.review.reviewers import (
@@ -12,6 +14,8 @@ from litscreen.review.reviewers import (
     doubted_excludes,
     pair_agreements,
 )
+from litscreen.review.samples import Sample, samples
+from litscreen.review.second_reading import SecondReading, second_reading
 from litscreen.review.sequence import in_screening_order, is_screened_here
 from litscreen.review.sources import CountedFile, identify
 from litscreen.review.state import Entry, ReviewState
@@ -44,6 +48,14 @@ class Summary:
     files: list[CountedFile]
     prisma: Prisma
     reasons: dict[str, int]
+    samples: tuple[Sample, ...]
+    second_reading: SecondReading | None
+    reports: dict[int, Report]
+    """Those that are sought in full text, once that stage is begun here."""
+
+    @property
+    def pilot_is_running(self) -> bool:
+        return any(sample.route is Route.PILOT and sample.open for sample in self.samples)
 
     @property
     def decided(self) -> int:
@@ -81,7 +93,8 @@ class Summary:
 def summarise(state: ReviewState) -> Summary:
     groups, check = risk_groups(state), random_check(state)
     waiting, found = waiting_for_reviewers(state), identify(state)
-    result = verdict(state, groups, check, waiting)
+    second, sought = second_reading(state), reports(state)
+    result = verdict(state, groups, check, waiting, second)
     return Summary(
         state=state,
         decisions=Counter(entry.decision for entry in state.entries),
@@ -93,8 +106,11 @@ def summarise(state: ReviewState) -> Summary:
         waiting=waiting,
         doubted=doubted_excludes(state),
         files=found.files,
-        prisma=prisma_counts(state, found, stopped=result.status is Status.STOPPED),
+        prisma=prisma_counts(state, found, result.status is Status.STOPPED, sought),
         reasons=exclusion_reasons(state),
+        samples=samples(state),
+        second_reading=second,
+        reports=sought,
     )
 
 

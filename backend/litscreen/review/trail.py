@@ -7,8 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from litscreen.records.record import Choice
+from litscreen.review.assessing import Assessing
 from litscreen.review.log import (
     Answer,
+    Assessment,
+    AssessmentWithdrawal,
     Draft,
     DraftClosed,
     Note,
@@ -21,6 +24,8 @@ from litscreen.review.log import (
     Vote,
     Withdrawal,
 )
+
+INCLUDES = frozenset({Choice.INCLUDE, Choice.MAYBE})
 
 
 class Trail(Struct, frozen=True):
@@ -45,6 +50,9 @@ class Trail(Struct, frozen=True):
     """It has been merged into another task, for which its votes count."""
     carried: tuple[Vote, ...] = ()
     """The votes on the copies that have been merged into this one."""
+    readers: int = 1
+    """How many a pilot, a spot check or a second reading asks for."""
+    full_text: Assessing = Assessing()
 
     @property
     def votes(self) -> list[Vote]:
@@ -67,13 +75,25 @@ class Trail(Struct, frozen=True):
 
     @property
     def is_disputed(self) -> bool:
+        """A pilot's votes are shown to nobody until all are in."""
+        return self.disagrees and (self.readers < 3 or len(self.standing) >= self.readers)
+
+    @property
+    def holds_a_miss(self) -> bool:
+        """A second reader would include what the first had excluded."""
+        choices = [vote.choice for vote in self.standing]
+        is_checked = self.readers == len(choices) == 2 and self.route is not Route.PILOT
+        return is_checked and choices[0] is Choice.EXCLUDE and choices[1] in INCLUDES
+
+    @property
+    def disagrees(self) -> bool:
         """Include and Maybe agree. A lost vote agrees with none."""
         choices = {vote.choice for vote in self.standing}
         if self.is_copy:
             return False
         if self.is_last_copy or (self.rescreened and choices <= {Choice.EXCLUDE}):
             return True
-        return None in choices or (len(choices) > 1 and choices != {Choice.INCLUDE, Choice.MAYBE})
+        return None in choices or (len(choices) > 1 and choices != INCLUDES)
 
     @property
     def is_last_copy(self) -> bool:
@@ -168,6 +188,8 @@ class Trail(Struct, frozen=True):
                 return replace(self, notes=(*self.notes, entry))
             case Draft() | DraftClosed():
                 return self._with_draft(entry)
+            case Assessment() | AssessmentWithdrawal():
+                return replace(self, full_text=self.full_text.with_entry(entry))
         return self
 
     def with_meanings(self, meanings: Mapping[str, Choice | None]) -> "Trail":

@@ -7,7 +7,13 @@ from enum import StrEnum
 
 from msgspec import structs
 
-from litscreen.review.advice import claim_text, notes_on, one_reader_note, to_go_text
+from litscreen.review.advice import (
+    claim_text,
+    notes_on,
+    one_reader_note,
+    second_reading_note,
+    to_go_text,
+)
 from litscreen.review.at_risk import RiskGroup
 from litscreen.review.changes import amendments
 from litscreen.review.decisions import Decision
@@ -15,9 +21,9 @@ from litscreen.review.evidence import Evidence, weigh
 from litscreen.review.history import RECORDS_ADDED
 from litscreen.review.log import Amendment, Protocol, Route, Stop, StopWithdrawal, Vote
 from litscreen.review.random_check import RandomCheck
-from litscreen.review.sequence import (
-    criteria_changed_at,
-)
+from litscreen.review.samples import spot_checks_due
+from litscreen.review.second_reading import SecondReading
+from litscreen.review.sequence import HALF_DECIDED, criteria_changed_at
 from litscreen.review.state import ReviewState
 from litscreen.review.waiting import Waiting, count_records
 from litscreen.review.wording import day, rule_name
@@ -61,16 +67,19 @@ def verdict(
     groups: tuple[RiskGroup, ...],
     check: RandomCheck | None,
     waiting: tuple[Waiting, ...],
+    second: SecondReading | None,
 ) -> Verdict:
     decisions, stop = Counter(entry.decision for entry in state.entries), state.history.stop
-    result = _by_the_rule(state, decisions, check, _to_do(state, decisions, groups, check, waiting))
+    rereading = _rereading_to_do(state, second)
+    to_do = (*rereading, *_to_do(state, decisions, groups, check, waiting))
+    result = _with_second_reading(_by_the_rule(state, decisions, check, to_do), second)
     deleted = state.history.unread_and_deleted_since_the_stop
     if result.status is Status.COMPLETE:
         if not (stop and deleted):
             return result
         # Tidying the unread records away leaves the stop as it was recorded.
         result = replace(result, explanation=claim_text(state), claim_holds=stop.rule_met)
-    if stop is None or not _still_holds(stop, state, decisions, result):
+    if stop is None or rereading or not _still_holds(stop, state, decisions, result):
         return replace(result, notes=(*_withdrawn_stop(state), *result.notes))
     left = (
         f"{count(decisions[Decision.UNREAD] + deleted, 'record was', 'records were')} left unread."
@@ -92,6 +101,21 @@ def verdict(
         claim_holds=claim_holds,
         stopped_at=stop.at,
     )
+
+
+def _with_second_reading(result: Verdict, second: SecondReading | None) -> Verdict:
+    if second is None or not (left := second.forecast(result.records_to_go or 0)):
+        return result
+    if result.status is Status.CONTINUE:
+        return replace(result, notes=(second_reading_note(second, left), *result.notes))
+    if result.status is Status.HELD and second.to_go:
+        explanation = (
+            "The first reading has gone far enough. Now a second person reads its includes and "
+            "the excludes that the model doubts. Label All Tasks gives everyone their colleagues' "
+            "records, and never their own."
+        )
+        return replace(result, headline="Second reading", explanation=explanation)
+    return result
 
 
 def _withdrawn_stop(state: ReviewState) -> tuple[str, ...]:
@@ -173,7 +197,9 @@ def _by_the_rule(
         )
     restart, cause = _restart(state, check)
     evidence = weigh(state, restart)
-    half_decided = decisions[Decision.AWAITING_SECOND] + decisions[Decision.CONFLICT]
+    half_decided = sum(
+        entry.decision in HALF_DECIDED and entry.trail.readers == 1 for entry in state.entries
+    )
     # Lone votes only ever give this one yes or no, so the figures tell nothing about them.
     likely = weigh(state, restart, first_votes=True) if half_decided else evidence
     if not likely.rule_met:
@@ -233,11 +259,13 @@ def _to_do(
     latest = (e.trail.latest.values() for e in state.entries if e.trail.answers)
     in_doubt = {a.wording for each in latest for a in each if isinstance(a, Vote) and a.is_in_doubt}
     again = sum(entry.awaits_rescreening for entry in state.entries)
+    awaiting = (entry for entry in state.entries if entry.decision is Decision.AWAITING_SECOND)
+    lone = sum(entry.task_id not in state.history.selected for entry in awaiting)
     steps = [
         (len(in_doubt), "Say what is meant by {} of the interface.", "choice"),
         (decisions[Decision.CONFLICT] - again, "Settle {}.", "conflict"),
         (again, "Decide {} again, under the changed criteria.", "excluded record"),
-        (decisions[Decision.AWAITING_SECOND], "Get a second vote on {}.", "record"),
+        (lone, "Get a second vote on {}.", "record"),
         (count_records(waiting, "skipped"), "Decide {}.", "skipped record"),
         (count_records(waiting, "postponed"), "Decide {}.", "postponed record"),
         (count_records(waiting, "deleted"), "Decide {} whose vote was deleted.", "record"),
@@ -249,6 +277,25 @@ def _to_do(
         ),
         (check.size - check.decided if check else 0, "Finish the random check: {}.", "record"),
     ]
+    return _in_words(steps)
+
+
+def _rereading_to_do(state: ReviewState, second: SecondReading | None) -> tuple[str, ...]:
+    selected = state.history.selected
+    begun = (entry for entry in state.entries if entry.decision is Decision.AWAITING_SECOND)
+    waiting = Counter(selected.get(entry.task_id) for entry in begun)
+    spot = waiting[Route.SPOT_CHECK] + spot_checks_due(state)[0]
+    left = second.to_go if second else 0
+    return _in_words(
+        [
+            (waiting[Route.PILOT], "Finish the pilot: {}.", "record"),
+            (spot, "Finish the spot check: {}.", "record"),
+            (left, "Read {} a second time, and more if misses turn up.", "record"),
+        ]
+    )
+
+
+def _in_words(steps: list[tuple[int, str, str]]) -> tuple[str, ...]:
     return tuple(step.format(count(number, noun)) for number, step, noun in steps if number)
 
 

@@ -8,6 +8,7 @@ from msgspec import structs
 from litscreen.records.record import Choice
 from litscreen.review.history import History
 from litscreen.review.log import Answer, Note, Route, Serving, Settlement, TaskEntry, Vote
+from litscreen.review.trail import INCLUDES
 
 NO_SUGGESTION = "no suggestion"
 """The mode of a vote whose project shows suggestions, though this record came without one."""
@@ -114,7 +115,7 @@ def _vote(
         began=version.created_at if is_own and not version.imported else version.updated_at,
         owner="" if is_own else version.owner,
         cancelled=version.cancelled,
-        route=_route(history, task, known) if is_own else Route.OUTSIDE,
+        route=_route(history, task, reviewer, known) if is_own else Route.OUTSIDE,
         accepted_preselection=version.preselected,
         probability=known.probability,
         late=known.late,
@@ -129,12 +130,13 @@ def _is_skip(version: Version, before: Vote | None) -> bool:
     if before:
         return not before.cancelled
     # Unseen, it may also have been a vote that was then skipped. Neither reading may lose a study.
-    return not (version.is_edited and version.choice in (Choice.INCLUDE, Choice.MAYBE))
+    return not (version.is_edited and version.choice in INCLUDES)
 
 
-def _route(history: History, task: int, known: Circumstances) -> Route:
-    if route := history.trail(task).route:
-        return route
+def _route(history: History, task: int, reviewer: str, known: Circumstances) -> Route:
+    if first := history.trail(task).first_reading:
+        is_second = any(vote.reviewer != reviewer for vote in history.trail(task).standing[:1])
+        return history.selected.get(task, first.route) if is_second else first.route
     if not known.was_watched:
         return Route.UNKNOWN
     route, serving = history.asked_first.get(task), history.trail(task).serving

@@ -36,6 +36,16 @@ def rule_name(settings: ProjectSettings) -> str:
     return RULE_NAMES[settings.stopping_rule]
 
 
+def way_of_screening(settings: ProjectSettings) -> str:
+    if settings.second_reading:
+        return "One reviewer, and a targeted second reading"
+    return "Two reviewers a record" if settings.reviewers > 1 else "One reviewer a record"
+
+
+def kappa_text(kappa: float | None) -> str:
+    return "undefined" if kappa is None else f"{kappa:.2f}"
+
+
 def target_text(settings: ProjectSettings) -> str:
     """The empirical rule has no confidence level."""
     confidence = f" at {percent(settings.confidence)} confidence"

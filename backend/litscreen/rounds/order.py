@@ -8,6 +8,8 @@ from litscreen.review.history import History
 ACTIVE_FOR = timedelta(minutes=15)
 STEP = 1e-8
 """Between neighbours moved to the front. It leaves room for 50 million moves."""
+FRONT, LAST = -1.0, 1.0
+"""Rows from `FRONT` to 0 stay ahead of the ranking, however often that moves."""
 SHORTEST_HEAD = 5
 LONGEST_HEAD = 40
 

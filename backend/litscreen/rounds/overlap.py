@@ -14,9 +14,11 @@ def fit_overlaps(engine: Engine, key: str, history: History, rows: Iterable[Any]
     """A task is to be served for just as long as it needs a vote."""
     reviewers = history.settings.reviewers
     for row in rows:
-        is_touched = row.annotation_count or row.is_labeled or row.overlap < reviewers
-        is_touched = is_touched or row.id in history.merged_into or history.trail(row.id).carried
-        if is_touched and (changes := _changes(history, row, reviewers)):
+        trail = history.trail(row.id)
+        readers = max(reviewers, trail.readers)
+        is_touched = row.annotation_count or row.is_labeled or row.overlap < readers
+        is_touched = is_touched or trail.is_copy or trail.carried
+        if is_touched and (changes := _changes(history, row, readers)):
             set_overlap(engine, key, row.id, changes)
 
 

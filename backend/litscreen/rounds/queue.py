@@ -8,15 +8,19 @@ from litscreen.engine import Engine
 from litscreen.labelstudio import rank_rows
 from litscreen.labelstudio.client import Json, LabelStudioError
 from litscreen.labelstudio.rank_rows import FIRST_SCORE
+from litscreen.review.decisions import awaited_tasks
 from litscreen.review.log import Offer, Route
 from litscreen.rounds import order
-from litscreen.rounds.overlap import fit_overlaps
+from litscreen.rounds.overlap import fit_overlaps, set_overlap
+from litscreen.store.ledger import request_job
 from litscreen.store.log import append, load_history
 from litscreen.store.projects import update_project
 from litscreen.store.rankings import ProjectRanking
 from litscreen.store.tables import Project, Task, now
 from litscreen.store.tasks import select_tasks, update_tasks
 
+MOST_FRONTED = 40
+"""In one round, so that a large selection holds up no re-ranking."""
 _COLUMNS = (
     Task.id,
     Task.imported,
@@ -43,12 +47,16 @@ def push(
         queue.restore_rows(result)
     try:
         queue.move_head(result, new_decisions)
+        later = queue.fill_front()
     except LabelStudioError as error:
         if error.status != 404:
             raise
         queue.restore_rows(result)
         queue.move_head(result, new_decisions)
-    fit_overlaps(engine, project.key, queue.history, queue.rows)
+        later = queue.fill_front()
+    fit_overlaps(engine, project.key, queue.history, (r for r in queue.rows if r.id not in later))
+    if later:
+        request_job(engine.store, project.key, "round")
     update_project(engine.store, project, prediction_count=predictions)
 
 
@@ -86,10 +94,11 @@ class _Queue:
 
     def move_head(self, result: ProjectRanking, new_decisions: int) -> None:
         history = self.history
-        placed = [row for row in self.rows if None not in (row.rank_row_id, row.rank_score)]
+        placed = [row for row in self._placed() if row.rank_score >= 0]
         # Label Studio itself hands skipped and half-screened records to the other reviewers.
         unread = {row.id: row for row in placed if not row.annotation_count and not row.imported}
-        unread = {task: row for task, row in unread.items() if task not in history.merged_into}
+        apart = history.merged_into.keys() | history.selected.keys()
+        unread = {task: row for task, row in unread.items() if task not in apart}
         head = list(self._head(result, unread, new_decisions))
         lowest = min([FIRST_SCORE, *(row.rank_score for row in placed)])
         moves = order.moves({row.id: row.rank_score for row in unread.values()}, head, lowest)
@@ -106,10 +115,36 @@ class _Queue:
             # Nothing else would show that the first row was deleted, and it would never be served.
             moves.setdefault(head[0], unread[head[0]].rank_score)
         for task, score in moves.items():
-            # Forgotten during the request, so that a crash makes the next round read it back.
-            self._update({task: {"rank_row_id": None}})
-            rank_rows.move_rank_row(self._engine.label_studio, unread[task].rank_row_id, score)
-            self._update({task: {"rank_row_id": unread[task].rank_row_id, "rank_score": score}})
+            self._move(unread[task], score)
+
+    def fill_front(self) -> set[int]:
+        """Put first what needs several readers. Returns the tasks that are left for later.
+
+        Label Studio passes over a person's own records, so one order serves every role.
+        """
+        history = self.history
+        rows = {row.id: row for row in self._placed()} if history.selections else {}
+        for row in rows.values():
+            if row.rank_score < 0 and row.id not in history.selected and not row.is_labeled:
+                self._move(row, order.LAST)
+                changes = {"overlap": history.settings.reviewers}
+                set_overlap(self._engine, self._project.key, row.id, changes)
+        due = [
+            task for task in awaited_tasks(history) if task in rows and rows[task].rank_score >= 0
+        ]
+        places = {task: place for place, task in enumerate(history.selected)} if due else {}
+        for task in due[:MOST_FRONTED]:
+            self._move(rows[task], order.FRONT + places[task] * order.STEP)
+        return set(due[MOST_FRONTED:])
+
+    def _move(self, row: Any, score: float) -> None:
+        # Forgotten during the request, so that a crash makes the next round read it back.
+        self._update({row.id: {"rank_row_id": None}})
+        rank_rows.move_rank_row(self._engine.label_studio, row.rank_row_id, score)
+        self._update({row.id: {"rank_row_id": row.rank_row_id, "rank_score": score}})
+
+    def _placed(self) -> list[Any]:
+        return [row for row in self.rows if None not in (row.rank_row_id, row.rank_score)]
 
     def _head(
         self, result: ProjectRanking, unread: dict[int, Any], new_decisions: int

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from litscreen import __version__
 from litscreen.engine import Engine
-from litscreen.review.log import Software
+from litscreen.review.log import Model, Software
 from litscreen.rounds.blend import served_ranking
 from litscreen.rounds.encoding import vectors_are_ready
 from litscreen.store.log import append, load_history
@@ -18,7 +18,7 @@ from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
 from litscreen.store.tables import ModelVersion, Project, now
 from litscreen.store.tasks import load_pool
 from litscreen.store.vectors import cached_vectors
-from screeners.interface import Question, Ranker
+from screeners.interface import DEFAULT, WORDS, Question, Ranker
 
 NO_QUESTION = Question("Which studies are relevant to this systematic review?")
 """Until a project has its own, the model's sense of what any review excludes still helps."""
@@ -91,8 +91,12 @@ def _log_software(engine: Engine, project: Project) -> None:
         versions["encoder"] = screener.encoder.fingerprint
     if project.label_studio_version:
         versions["Label Studio"] = project.label_studio_version
-    if versions != load_history(engine.store, project.key).versions:
-        append(engine.store, project.key, [Software(at=now(), versions=versions)])
+    is_shipped = project.settings.model in (None, DEFAULT, WORDS)
+    encoder = screener.encoder.name if screener.encoder else ""
+    model = Model(screener.name, is_shipped, encoder, len(screener.trained_on))
+    history = load_history(engine.store, project.key)
+    if (versions, model) != (history.versions, history.model):
+        append(engine.store, project.key, [Software(at=now(), versions=versions, model=model)])
 
 
 def _digest(engine: Engine, project: Project, labels: dict[int, bool], has_vectors: bool) -> str:

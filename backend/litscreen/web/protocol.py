@@ -71,10 +71,10 @@ def webhook() -> dict[str, Any]:
     return {"status": "accepted"}
 
 
-@blueprint.post("/conflicts")
-def conflicts() -> dict[str, Any]:
-    """The webhook of the project in which conflicts are settled. Its body is not read."""
+@blueprint.post("/companion")
+def companion() -> dict[str, Any]:
+    """The webhook of the projects of conflicts and of full texts. Its body is not read."""
     if g.token is None:
         abort(403, "This needs the URL that `litscreen link PROJECT` prints.")
-    _gateway().conflict_answered(g.project_id)
+    _gateway().companion_changed(g.project_id)
     return {"status": "accepted"}

@@ -8,6 +8,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 
 from litscreen.records.formats.raw import storable
 from litscreen.report import rendering
+from litscreen.review.state import whole_title
 from litscreen.store.tables import Project
 from litscreen.web import access
 
@@ -16,10 +17,8 @@ _templates = rendering.templates.overlay(loader=ChoiceLoader([*_loaders, renderi
 
 
 def name_of(row: Project) -> str:
-    """Label Studio's titles are short, so one that is a question cut off is given whole."""
-    question = row.question.text if row.question else ""
-    is_cut = row.title.endswith("…") and question.startswith(row.title[:-1])
-    return shorten(question, 140, placeholder="…") if is_cut else row.title or f"Project {row.id}"
+    name = whole_title(row.title, row.question) or f"Project {row.id}"
+    return shorten(name, 140, placeholder="…")
 
 
 def render(template: str, **values: Any) -> str:

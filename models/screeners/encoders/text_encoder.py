@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from screeners.encoders.checkpoint import Checkpoint, find_checkpoint
+from screeners.encoders.checkpoint import NAMED_ENCODERS, Checkpoint, find_checkpoint
 from screeners.encoders.content_words import CONTENT_TOKENS
 from screeners.encoders.delta import Delta
 from screeners.encoders.tokens import DocumentTokenizer
@@ -59,6 +59,11 @@ class TextEncoder:
         dimensions = config.get("hidden_size") or config["dim"]
         max_tokens = min(CONTENT_TOKENS, config.get("max_position_embeddings", CONTENT_TOKENS))
         return cls(EncoderSpec(name, checkpoint.digest, dimensions, max_tokens, content_words=True))
+
+    @property
+    def name(self) -> str:
+        name = self.spec.name
+        return Path(name).name if Path(name).is_absolute() else NAMED_ENCODERS.get(name, name)
 
     @cached_property
     def fingerprint(self) -> str:

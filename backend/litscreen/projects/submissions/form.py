@@ -15,6 +15,8 @@ from screeners.errors import ScreeningError
 from screeners.question import PICO_ELEMENTS, Pico, Question
 
 Form = Mapping[str, str]
+TARGETED = "targeted"
+PERCENTAGES = ("second_reading_floor", "spot_check")
 
 
 class FieldError(ScreeningError):
@@ -50,16 +52,33 @@ def reasons_in(form: Form) -> tuple[str, ...] | None:
 def settings_in(form: Form) -> dict[str, Any]:
     """Only those that the form has."""
     settings: dict[str, Any] = {n: form[n] for n in ("stopping_rule", "mode") if form.get(n)}
-    for name, kind in (("reviewers", int), ("recall", float), ("confidence", float)):
+    if way := form.get("reviewers"):
+        if way not in ("1", TARGETED, "2"):
+            raise FieldError("reviewers", "One or two people screen each record.")
+        settings |= {"reviewers": 2 if way == "2" else 1, "second_reading": way == TARGETED}
+    for name in ("recall", "confidence", *PERCENTAGES):
         try:
-            settings |= {name: kind(form[name])} if form.get(name) else {}
+            settings |= {name: float(form[name])} if form.get(name) else {}
         except ValueError:
-            raise FieldError(name, f"The {name} must be a number.") from None
-    if settings.get("reviewers", 1) not in (1, 2):
-        raise FieldError("reviewers", "One or two people screen each record.")
+            raise FieldError(name, f"The {name.replace('_', ' ')} must be a number.") from None
+    for name in settings.keys() & PERCENTAGES:
+        if not 0 <= settings[name] <= 100:
+            raise FieldError(name, "Give a percentage from 0 to 100.")
+        settings[name] = round(settings[name] / 100, 6)
+    if settings.get("reviewers") == 2 and settings.get("spot_check"):
+        raise FieldError("spot_check", "Two reviewers read every record twice, so set this to 0.")
     with about("stopping_rule"):
         ProjectSettings(**settings)
     return settings
+
+
+def form_of_settings(settings: ProjectSettings) -> dict[str, str]:
+    names = ("stopping_rule", "recall", "confidence", "mode")
+    return {
+        "reviewers": TARGETED if settings.second_reading else str(settings.reviewers),
+        **{name: str(getattr(settings, name)) for name in names},
+        **{name: f"{100 * getattr(settings, name):g}" for name in PERCENTAGES},
+    }
 
 
 def details_in(form: Form, suffix: str = "") -> SearchDetails:

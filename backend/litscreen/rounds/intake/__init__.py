@@ -8,6 +8,7 @@ from datetime import timedelta
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json
+from litscreen.rounds.intake.assessments import take_assessments
 from litscreen.rounds.intake.copies import reopen_last_copies
 from litscreen.rounds.intake.drafts import take_drafts
 from litscreen.rounds.intake.protocol import take_protocol
@@ -70,7 +71,7 @@ def take_changes(
 def take_screening(
     engine: Engine, project: Project, remote: Json, full: bool = False, every_draft: bool = False
 ) -> None:
-    """Records, votes, drafts and settlements."""
+    """Records, votes, drafts, settlements and assessments."""
     interface = interface_of(project)
     fields = (interface.title_field, interface.abstract_field)
     read_with = ascii(
@@ -81,6 +82,7 @@ def take_screening(
         take_drafts(engine, project, interface, every_draft)
     take_tasks(engine, project, remote, None if full or read_with != project.read_with else since)
     take_settlements(engine, project, None if full else since)
+    take_assessments(engine, project, None if full else since)
     if project.connected:
         reopen_last_copies(engine.store, project)
     version = project.label_studio_version or engine.label_studio.get("/api/version/")["release"]

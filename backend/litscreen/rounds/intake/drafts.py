@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import conflicts
-from litscreen.labelstudio.annotations import read_form
-from litscreen.labelstudio.client import Json, LabelStudio, task_filter, unless_deleted
+from litscreen.labelstudio.client import Json, LabelStudio, unless_deleted
+from litscreen.labelstudio.drafts import read_drafts, tasks_with_drafts
 from litscreen.labelstudio.interface import Interface
 from litscreen.records.record import Choice
 from litscreen.review.history import History
@@ -27,12 +27,12 @@ _read_at: dict[str, float] = {}
 
 def take_drafts(engine: Engine, project: Project, interface: Interface, every: bool) -> None:
     client, history = engine.label_studio, load_history(engine.store, project.key)
-    drafted, known = _tasks_with_drafts(client, project.id), history.with_drafts
+    drafted, known = tasks_with_drafts(client, project.id), history.with_drafts
     if every or time.monotonic() - _read_at.get(project.key, 0.0) > REREAD_SECONDS:
         _read_at[project.key], every = time.monotonic(), True
     found = _of_settlements(client, project, history) if every else {}
     for task in drafted if every else drafted - known:
-        found.setdefault(task, []).extend(_read(client, task, interface))
+        found.setdefault(task, []).extend(read_drafts(client, task, interface))
     entries: list[LogEntry] = []
     for task in sorted(found.keys() | (known if every else ())):
         trail, drafts = history.trail(task), found.get(task, [])
@@ -40,20 +40,6 @@ def take_drafts(engine: Engine, project: Project, interface: Interface, every: b
         closed = {known.draft for known in trail.drafts} - {draft["id"] for draft in drafts}
         entries += [DraftClosed(at=now(), task=task, draft=draft) for draft in sorted(closed)]
     append(engine.store, project.key, entries)
-
-
-def _tasks_with_drafts(client: LabelStudio, project_id: int) -> set[int]:
-    has_draft = task_filter("draft_exists", "equal", "Boolean", True)
-    pages = client.task_pages(project_id, "id", None, has_draft)
-    return {task["id"] for page in pages for task in page}
-
-
-def _read(client: LabelStudio, task: int, interface: Interface) -> Iterator[Json]:
-    with unless_deleted():
-        for draft in client.get(f"/api/tasks/{task}/drafts"):
-            # This is the only place where a draft names its user's id.
-            reviewer = client.email_of(int(draft["created_username"].rpartition(" ")[2]))
-            yield {**draft, **read_form(draft, interface), "reviewer": reviewer}
 
 
 def _of_settlements(
@@ -65,10 +51,8 @@ def _of_settlements(
     found = defaultdict(list)
     if served and project.conflicts_key:
         with unless_deleted():
-            for task in _tasks_with_drafts(client, project_id_of(project.conflicts_key)) & {
-                *served
-            }:
-                for draft in _read(client, task, conflicts.interface()):
+            for task in tasks_with_drafts(client, project_id_of(project.conflicts_key)) & {*served}:
+                for draft in read_drafts(client, task, conflicts.PROJECT.interface):
                     if draft["annotation"] == served[task].annotation:
                         found[served[task].task].append(draft)
     return dict(found)

@@ -18,7 +18,9 @@ def take_settlements(engine: Engine, project: Project, since: datetime | None) -
     """A settlement outlasts its task and that project, which a team may well tidy away."""
     client, store = engine.label_studio, engine.store
     if project.read_until is None:
-        update_project(store, project, conflicts_key=conflicts.find_key(client, project.key))
+        update_project(
+            store, project, conflicts_key=conflicts.PROJECT.find_key(client, project.key)
+        )
     if not project.conflicts_key:
         return
     history = load_history(store, project.key)

@@ -4,6 +4,7 @@ from flask import Blueprint
 
 from litscreen.web.manage import (
     duplicates,
+    full_text,
     key_papers,
     protocol,
     scripted,
@@ -15,5 +16,5 @@ from litscreen.web.manage import (
 blueprint = Blueprint("manage", __name__)
 for module in (submissions, scripted):
     blueprint.register_blueprint(module.blueprint)
-for module in (searches, duplicates, protocol, key_papers, team):
+for module in (searches, duplicates, protocol, key_papers, team, full_text):
     blueprint.register_blueprint(module.blueprint, url_prefix="/reviews/<int:project_id>")

@@ -6,7 +6,13 @@ from flask.typing import ResponseReturnValue
 from litscreen.labelstudio.question import parts_of
 from litscreen.labelstudio.reasons import offered_reasons
 from litscreen.projects.project import Project
-from litscreen.projects.submissions.form import FieldError, question_in, reasons_in, settings_in
+from litscreen.projects.submissions.form import (
+    FieldError,
+    form_of_settings,
+    question_in,
+    reasons_in,
+    settings_in,
+)
 from litscreen.review.changes import rewordings
 from litscreen.review.sequence import excluded_under_earlier_criteria
 from litscreen.rounds.rank import digest
@@ -21,7 +27,6 @@ from litscreen.web.summaries import recent_summary
 blueprint = Blueprint("protocol", __name__)
 MOST_TERMS, LONGEST_TERM = 200, 80
 _TERMS = ("terms_for", "terms_against")
-_SETTINGS = ("reviewers", "stopping_rule", "recall", "confidence")
 
 
 @blueprint.get("/protocol")
@@ -110,7 +115,7 @@ def _wording(row: tables.Project) -> dict[str, str]:
 def _page(project_id: int, errors: Errors) -> str:
     row = stored_project(project_id)
     state, wording = recent_summary(current_engine(), row.key).state, _wording(row)
-    form = {name: str(getattr(row.settings, name)) for name in (*_SETTINGS, "mode")}
+    form = form_of_settings(row.settings)
     form |= {name: "\n".join(getattr(row.settings, name)) for name in _TERMS}
     earlier = len(excluded_under_earlier_criteria(state))
     return render_review(

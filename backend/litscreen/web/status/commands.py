@@ -47,11 +47,25 @@ def _roll_back(engine: Engine, project: Project) -> str:
     return f"Rolled back. {describe_use(project, list_versions(engine.store, project.key))}"
 
 
+def _whole_number(name: str, what: str) -> int | None:
+    number = request.form.get(name, type=int)
+    if number is None and request.form.get(name):
+        raise ScreeningError(f"The {what} must be a whole number.")
+    return number
+
+
 def _random_check(engine: Engine, project: Project) -> str:
-    size = request.form.get("size", type=int)
-    if size is None and request.form.get("size"):
-        raise ScreeningError("The sample size must be a whole number.")
-    return acting_on(project.id).check("random", size)
+    return acting_on(project.id).check("random", _whole_number("size", "sample size"))
+
+
+def _pilot(engine: Engine, project: Project) -> str:
+    size = _whole_number("size", "number of records") or 0
+    return acting_on(project.id).start_pilot(size, _whole_number("people", "number of people"))
+
+
+def _second_reading(engine: Engine, project: Project) -> str:
+    acting_on(project.id).set(second_reading=True)
+    return "A second reading is now part of the protocol. Invite a colleague on the Team page."
 
 
 def _choices(engine: Engine, project: Project) -> str:
@@ -88,6 +102,9 @@ COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
     "at-risk": lambda engine, project: acting_on(project.id).check("at-risk"),
     "added": lambda engine, project: acting_on(project.id).check("added"),
     "second-look": lambda engine, project: acting_on(project.id).check("excludes"),
+    "pilot": _pilot,
+    "end-pilot": lambda engine, project: acting_on(project.id).end_pilot(),
+    "second-reading": _second_reading,
     "choices": _choices,
     "set-aside": lambda engine, project: acting_on(project.id).set_drafts_aside(),
     "stop": lambda engine, project: acting_on(project.id).stop(),

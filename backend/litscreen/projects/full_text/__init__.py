@@ -1,0 +1,1 @@
+"""The second stage of a review: the full texts of the includes."""

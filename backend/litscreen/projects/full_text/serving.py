@@ -1,0 +1,102 @@
+"""Keep one task in the project of full texts for each include, open while it needs a vote."""
+
+import time
+from datetime import timedelta
+
+from litscreen.engine import Engine
+from litscreen.labelstudio import full_texts
+from litscreen.labelstudio.client import Json, unless_deleted
+from litscreen.labelstudio.companions import wire_companion
+from litscreen.labelstudio.wiring import REVIEWERS
+from litscreen.review.full_text import tasks_to_serve
+from litscreen.review.history import History
+from litscreen.review.log import FullTextPlan, FullTextProject
+from litscreen.store.log import append
+from litscreen.store.projects import project_id_of
+from litscreen.store.tables import Project, now
+from litscreen.store.tasks import imported_choices, load_records
+
+REREAD_SECONDS = 60.0
+"""While the same votes are needed, the project is looked over only this often."""
+A_BREAK = timedelta(minutes=30)
+_served: dict[str, tuple[float, object]] = {}
+
+
+def serve_full_texts(engine: Engine, project: Project, history: History) -> None:
+    """The caller holds the project's upkeep lease."""
+    plan = history.full_text
+    if not isinstance(plan, FullTextPlan):
+        return
+    sought = tasks_to_serve(history, imported_choices(engine.store, project.key))
+    needed = {task: history.trail(task).full_text.votes_needed(plan.reviewers) for task in sought}
+    wanted = needed, plan, history.protocol.question, history.full_text_key
+    at, before = _served.get(project.key, (0.0, None))
+    if wanted == before and not (any(needed.values()) and time.monotonic() - at > REREAD_SECONDS):
+        return
+    companion = _ensure_project(engine, project, history, plan)
+    _match_tasks(engine, project, companion, history, plan, needed)
+    _served[project.key] = time.monotonic(), wanted
+
+
+def full_text_url(engine: Engine, history: History) -> str:
+    """Empty until the full texts are served."""
+    is_served = history.full_text_key and isinstance(history.full_text, FullTextPlan)
+    return engine.config.project_url(project_id_of(history.full_text_key)) if is_served else ""
+
+
+def _ensure_project(engine: Engine, project: Project, history: History, plan: FullTextPlan) -> int:
+    client, key = engine.label_studio, history.full_text_key
+    if not (key and client.find_project(key)):
+        key = full_texts.PROJECT.ensure(client, project.key, project.title)
+        append(engine.store, project.key, [FullTextProject(at=now(), key=key)])
+    companion, settings = project_id_of(key), {**full_texts.SETTINGS, REVIEWERS: plan.reviewers}
+    if not settings.items() <= client.project(companion).items():
+        client.patch(f"/api/projects/{companion}/", settings)
+    wire_companion(client, engine.credentials, companion, project.id)
+    return companion
+
+
+def _match_tasks(
+    engine: Engine,
+    project: Project,
+    companion: int,
+    history: History,
+    plan: FullTextPlan,
+    needed: dict[int, int],
+) -> None:
+    """No task is deleted, since someone may be reading its paper."""
+    client, question = engine.label_studio, history.protocol.question
+    to_read = [task for task, votes in needed.items() if votes]
+    records = load_records(engine.store, project.key, to_read)
+    data = {task: full_texts.task_data(records[task], question, plan.reasons) for task in records}
+    people = client.people_count()
+    # With more reports left than people, any of them will find one that is free.
+    room = people if len(to_read) <= people else 0
+    room_if_untouched = room if room and _is_quiet(history, plan) else 0
+    for served in list(full_texts.read_served(client, companion, history)):
+        if served.task in data:
+            fields = _open(served, history, plan, room if served.versions else room_if_untouched)
+            fields["data"] = data.pop(served.task)
+        else:
+            notice = "" if served.task in needed else full_texts.NOT_SOUGHT
+            fields = {"is_labeled": True, "data": {**served.fields["data"], "notice": notice}}
+        if changes := {name: new for name, new in fields.items() if new != served.fields[name]}:
+            with unless_deleted():
+                client.patch(f"/api/tasks/{served.id}/", changes)
+    if tasks := [full_texts.new_task(history, task, shown) for task, shown in data.items()]:
+        client.post(f"/api/projects/{companion}/import", tasks)
+
+
+def _open(served: full_texts.Served, history: History, plan: FullTextPlan, room: int) -> Json:
+    """Label Studio counts every annotation and every day-old lock against a task's `overlap`."""
+    assessing = history.trail(served.task).full_text
+    known = {entry.annotation for entry in assessing.entries}
+    if any(v.wording and not v.cancelled and v.annotation not in known for v in served.versions):
+        return {}  # It has just been answered. The next round takes that in.
+    overlap = len(served.versions) + max(assessing.votes_needed(plan.reviewers), room)
+    return {"overlap": overlap, "is_labeled": False}
+
+
+def _is_quiet(history: History, plan: FullTextPlan) -> bool:
+    times = (entry.at for trail in history.trails.values() for entry in trail.full_text.entries)
+    return now() - max([plan.at, *times]) > A_BREAK
