@@ -2,7 +2,8 @@
 
 python -m benchmarks.ranking.indexing
 
-Each review that has index terms is replayed with none, with all, and with those of a random half.
+Each review that has index terms is replayed with none, with all, with those of a random half,
+and with those of all but a tenth.
 """
 
 from dataclasses import replace
@@ -29,21 +30,23 @@ def replayed(review: Review, indexed: NDArray[np.bool_]) -> tuple[float, Scores]
 
 def measure(review: Review) -> list[float]:
     draws, includes = np.random.default_rng(0).random(len(review.labels)), review.labels
-    (none, before), (half, after), (whole, _) = (replayed(review, draws < s) for s in (0, 0.5, 1))
-    delay = after - before
-    return [
-        none,
-        half,
-        whole,
-        *(delay[includes & kind].mean() for kind in (draws >= 0.5, draws < 0.5)),
+    shares = (0, 0.5, 0.9, 1)
+    (none, before), (half, after), (_, most), (whole, _) = (
+        replayed(review, draws < s) for s in shares
+    )
+    delays = [
+        (after - before)[includes & (draws >= 0.5)],
+        (after - before)[includes & (draws < 0.5)],
     ]
+    delays.append((most - before)[includes & (draws >= 0.9)])
+    return [none, half, whole, *(delay.mean() if delay.size else np.nan for delay in delays)]
 
 
 def main() -> None:
     reviews = [review for review in core_reviews() if any(d.keywords for d in review.documents)]
     rows = {review.name: measure(review) for review in reviews}
-    print("| Review | Loss, no terms | Half | All | Delay of includes without terms | With terms |")
-    for name, row in [*rows.items(), ("Mean", np.mean(list(rows.values()), axis=0).tolist())]:
+    print("| Review | Loss, no terms | Half | All | Delay without terms | With | A tenth |")
+    for name, row in [*rows.items(), ("Mean", np.nanmean(list(rows.values()), axis=0).tolist())]:
         print(f"| {name} | {' | '.join(f'{value:.4f}' for value in row)} |")
 
 

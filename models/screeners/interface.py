@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from screeners import language
 from screeners.errors import ScreeningError
 from screeners.question import Pico as Pico
 from screeners.question import Question
@@ -32,9 +33,6 @@ _NO_ABSTRACT = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_TELLING_ABSTRACT = 50
-_ENGLISH_WORDS = (" the ", " of ", " and ", " with ", " to ", " for ", " were ", " that ")
-_FEWEST_PER_CHARACTER = 0.004
-_LAST_LATIN = "\u024f"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,17 +59,15 @@ class Document:
 
     @property
     def is_in_other_language(self) -> bool:
-        """Its abstract is not English. A bare title tells only by its script."""
+        """Its abstract does not read as English. A bare title tells only by its script."""
         if self.is_ranked_by_title:
-            letters = [letter > _LAST_LATIN for letter in self.title if letter.isalpha()]
-            return 2 * sum(letters) > len(letters)
-        text = self.abstract.lower()
-        missing = _FEWEST_PER_CHARACTER * len(text)
-        for word in _ENGLISH_WORDS:
-            missing -= text.count(word)
-            if missing <= 0:
-                return False
-        return True
+            return language.is_in_other_script(self.title)
+        return language.lacks_english(self.abstract)
+
+    @property
+    def is_surely_in_other_language(self) -> bool:
+        text = self.title if self.is_ranked_by_title else self.abstract
+        return language.is_surely_not_english(text)
 
 
 def as_includes(labels: ArrayLike) -> NDArray[np.bool_]:

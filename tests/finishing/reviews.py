@@ -8,8 +8,10 @@ from xml.etree import ElementTree
 from msgspec import structs
 
 from litscreen.records.record import Choice, FileKind, ImportedDecision, Record, Source
-from litscreen.review import log, random_check
+from litscreen.review import log, random_check, samples
+from litscreen.review.decisions import awaited_tasks
 from litscreen.review.history import History
+from litscreen.review.second_reading import next_selection
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.state import ReviewState, entries_of
 from litscreen.review.summary import summarise
@@ -104,6 +106,26 @@ class Review:
         draw = random_check.draw(self.state, self.now(), 1, size)
         self.history.read(draw)
         return draw.tasks
+
+    def pilot(self, size, readers):
+        pilot = samples.draw_pilot(self.state, size, readers, self.now(), 1)
+        self.history.read(pilot)
+        return pilot.tasks
+
+    def choose(self):
+        """As the upkeep does once the first reading is over. Returns the tasks that wait."""
+        chosen = samples.draw_spot_check(self.state, self.now(), 1, is_last=True)
+        if not chosen and (second := self.summary.second_reading):
+            chosen = next_selection(second, self.now(), self._ticks)
+        if chosen:
+            self.history.read(chosen)
+        return awaited_tasks(self.history)
+
+    def assess(self, task, eligibility, reviewer="a", reason="", settles=False):
+        annotation = None if settles else self._ticks + 1
+        said = {"eligibility": log.Eligibility(eligibility), "reason": reason}
+        self.log(log.Assessment, task=task, reviewer=reviewer, annotation=annotation, **said)
+        return annotation
 
     def unread(self):
         return [t for t, r in self.records.items() if t not in self.annotations and not r.imported]

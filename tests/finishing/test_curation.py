@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
+from litscreen.projects.pairs import pairing_of
 from litscreen.records.origin import SourceKind
 from litscreen.report.differences import differences
 from litscreen.review import log
@@ -64,6 +66,66 @@ def test_one_person_on_two_copies_is_still_one_reviewer():
     review.vote(3, "exclude", "b")
     pair(review, 3, 1)
     assert review.decision(1) is Decision.EXCLUDE
+
+
+def test_one_person_who_voted_both_ways_on_two_copies_still_waits_for_a_second():
+    review = Review(2, reviewers=2)
+    review.vote(1, "include", "a")
+    review.vote(2, "exclude", "a")
+    pair(review, 2, 1)
+    assert review.decision(1) is Decision.AWAITING_SECOND
+    review.vote(1, "exclude", "b")
+    assert review.decision(1) is Decision.CONFLICT
+
+
+@pytest.mark.parametrize("votes", [("exclude", "exclude"), ("include", "exclude")])
+def test_a_copy_that_was_included_without_a_vote_for_it_makes_a_conflict(votes):
+    review = Review(2, reviewers=2)
+    for choice, reviewer in zip(votes, "ab", strict=True):
+        review.vote(1, choice, reviewer)
+        review.vote(2, choice, reviewer)
+    review.log(log.Rescreening, tasks=(1, 2))
+    review.settle(1, "exclude")
+    review.settle(2, "include")
+    [taught] = review.add(1, imported="include")
+    for copy in (2, taught):
+        records = {task: review.records[task] for task in (1, copy)}
+        review.history.read(pairing_of(review.history, records, PairVerdict.MERGED, "lead"))
+        assert review.decision(1) is Decision.CONFLICT
+        pair(review, copy, 1, PairVerdict.OPEN)
+        assert (review.decision(1), review.decision(copy)) == ("exclude", "include")
+
+
+def test_undoing_a_merge_restores_the_settlement_that_it_had_overturned():
+    review = Review(2, reviewers=2)
+    review.vote(1, "include", "a")
+    review.vote(1, "exclude", "b")
+    review.settle(1, "exclude")
+    review.screen(1, "include", "ab")
+    pair(review, 2, 1)
+    assert review.decision(1) is Decision.CONFLICT
+    pair(review, 2, 1, PairVerdict.OPEN)
+    assert review.decision(1) is Decision.EXCLUDE
+
+
+def test_a_source_that_is_both_a_database_and_a_register_stands_under_each():
+    review = Review()
+    for size, kind in ((2, SourceKind.DATABASE), (3, SourceKind.REGISTER)):
+        review.add(size, f"{kind}.ris")
+        review.log(
+            log.Description,
+            file=[*review.history.files][-1],
+            details=SearchDetails("CENTRAL", kind),
+        )
+    counts = review.summary.prisma
+    assert (counts.sources, counts.registers) == (
+        {"CENTRAL": 2, "CENTRAL, register": 3},
+        ("CENTRAL, register",),
+    )
+
+
+def test_a_turned_sign_is_a_difference():
+    assert [text for text, differs in differences("aged <65", "Aged >65.")[1] if differs] == [">"]
 
 
 def test_deleting_the_kept_task_gives_the_copy_its_place_back():

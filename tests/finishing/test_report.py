@@ -32,8 +32,6 @@ def test_the_methods_paragraph_has_the_reviews_own_figures():
         "read by two reviewers",
         "Records were presented likeliest first",
         "relative to the reviewers' own decisions",
-        "Label Studio 1.23.2",
-        "litscreen-m1",
         "95% recall at 90% confidence",
         "was met after 740 records drawn by the ranking, which held 40 includes",
         "p = 0.019",

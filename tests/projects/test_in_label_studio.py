@@ -110,7 +110,7 @@ def test_the_teams_terms_show_to_blind_reviewers_and_nothing_else_does(
 def test_the_table_has_columns_to_filter_by_and_claims_no_order(backend, label_studio, tmp_path):
     project, admin = review(backend, tmp_path, 1), label_studio.admin
     [tab] = admin.get("/api/dm/views/", project=project.id)
-    assert (tab["data"]["title"], tab["data"].get("ordering")) == ("All records", None)
+    assert (tab["data"]["title"], tab["data"].get("ordering")) == ("All, unranked", None)
     wanted = {
         "year": "2001",
         "source": "Embase",

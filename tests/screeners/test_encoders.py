@@ -145,3 +145,10 @@ def test_a_screener_saved_without_content_words_keeps_its_layout_and_its_vectors
     documents = [Document("", "gout in the old"), Document("", "gout old")]
     assert not np.array_equal(*saved.encode(documents))
     assert np.array_equal(*TextEncoder.pretrained("minilm").encode(documents))
+
+
+def test_a_title_in_another_script_leaves_room_for_an_english_abstract():
+    title = "Рандомизированное контролируемое исследование эффективности колхицина " * 3
+    abstracts = ("Colchicine relieved the pain of gout.", "Dinosaurs roamed the Jurassic plains.")
+    first, second = load_screener().encoder.encode([Document(title, text) for text in abstracts])
+    assert first @ second < 0.9

@@ -82,6 +82,49 @@ def test_a_stated_exclusion_is_named_when_the_record_matches_it(document, named)
     assert exclusions_in(document, stated_exclusions(GOUT)) == named
 
 
+@pytest.mark.parametrize(
+    ("criteria", "wordings"),
+    [
+        ("Studies were excluded if they did not report counts, gout severity or harms.", []),
+        ("Exclude studies without a placebo, sham or usual care control.", []),
+        ("Exclude languages other than English, German or French.", []),
+        (
+            "Exclude non-randomised studies, in vitro studies and head and neck cancer.",
+            ["in vitro", "neck cancer"],
+        ),
+        ("Include children. Exclude adults.", ["adults"]),
+        (
+            "Exclude children under 18, and animals and case reports.",
+            ["children", "animals", "case reports"],
+        ),
+    ],
+)
+def test_only_what_is_surely_ruled_out_is_named(criteria, wordings):
+    found = stated_exclusions(Question("Does colchicine relieve gout?", criteria))
+    assert [exclusion.wording for exclusion in found] == wordings
+
+
+def test_an_exclusion_that_the_team_keeps_including_is_no_longer_named():
+    herbs = Document("Herbs and colchicine for gout", "")
+    for included, named in ((1, ("herbs",)), (2, ())):
+        scorer = scorer_of([herbs, herbs, OTHER], dict.fromkeys(range(included), True))
+        assert scorer.explain(herbs).exclusions == named
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        Document(
+            "Gout trial", "INTERVENTION: Colchicine 0.5 mg daily. CONDITION: Acute gout flare"
+        ),
+        Document("Colchicine: de novo gout in Sjögren's syndrome after the use of diuretics", ""),
+        Document(RUSSIAN.title, TRIAL.abstract),
+    ],
+)
+def test_english_that_is_terse_or_has_a_foreign_title_is_read(scorer, document):
+    assert scorer.explain(document).is_readable
+
+
 def test_the_side_that_the_score_is_on_comes_first():
     explanation = Explanation(("a", "b", "c"), ("x", "y", "z"), (), ("gout",), ("reviews",))
     assert reason(TRIAL, 0.7, explanation) == (
@@ -103,6 +146,7 @@ def test_the_side_that_the_score_is_on_comes_first():
         Document(
             "Colchicin bei Gicht", "Wir untersuchten die Wirkung von Colchicin bei Gicht. " * 2
         ),
+        Document("Behandlung der Gicht mit Colchicin: eine randomisierte Studie", ""),
         Document("", "[No abstract available]"),
     ],
 )

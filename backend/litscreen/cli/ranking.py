@@ -14,6 +14,7 @@ from litscreen.cli.options import (
     question_options,
 )
 from litscreen.cli.reviews import prepared
+from litscreen.text import count
 from screeners import load_screener
 
 if TYPE_CHECKING:
@@ -64,6 +65,12 @@ def rank_command(
         )
     _write_ranking(output, records, prepared(screener, question, records).rank(labels))
     click.echo(f"Wrote {len(records):,} records to {output}, likeliest includes first.")
+    if foreign := sum(document.is_surely_in_other_language for document in documents):
+        click.echo(
+            f"{count(foreign, 'record is', 'records are')} not in English. The model cannot read "
+            "those, so a low score says nothing against them.",
+            err=True,
+        )
 
 
 def _write_ranking(output: Path, records: Sequence["Record"], ranking: "Ranking") -> None:

@@ -10,6 +10,7 @@ from litscreen.labelstudio.client import Json, LabelStudio, project_key
 from litscreen.labelstudio.config import shipped_config
 from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.labelstudio.question import NO_CRITERIA
+from litscreen.labelstudio.reasons import KEYS
 from litscreen.labelstudio.tasks import task_data
 from litscreen.records.record import Record
 from screeners.question import Question
@@ -52,8 +53,8 @@ class Companion:
             "question": question.text if question else "",
             "criteria": (question and question.criteria) or NO_CRITERIA,
             "reasons": [
-                {"value": reason, **({"hotkey": str(number)} if number < 10 else {})}
-                for number, reason in enumerate(reasons, 1)
+                {"value": reason, **({"hotkey": KEYS[place]} if place < len(KEYS) else {})}
+                for place, reason in enumerate(reasons)
             ],
         }
 

@@ -13,6 +13,7 @@ import msgspec
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS, read_version
 from litscreen.labelstudio.client import Json, LabelStudio
 from litscreen.labelstudio.companions import Companion
+from litscreen.records.imported import describe
 from litscreen.records.record import Record
 from litscreen.review.log import Answer, Positions, Protocol, Vote
 from litscreen.review.trail import Trail
@@ -31,6 +32,7 @@ LAST_COPY = (
     "that the study is not lost."
 )
 RESCREEN = "This record was excluded before the criteria changed. Decide it by today's criteria."
+INCLUDED_COPY = "A copy of this publication had been included before the two were merged."
 _MARK = "litscreen_conflict"
 
 
@@ -46,12 +48,15 @@ class Served:
 
 
 def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Json:
+    votes = [_text(answer, trail) for answer in (*trail.standing, *trail.clashing)]
     data = {
         **PROJECT.task_data(record, protocol.question, protocol.reasons),
-        "votes": "\n\n".join(_text(answer, trail) for answer in (*trail.standing, *trail.clashing)),
+        "votes": "\n\n".join(votes or [describe(record.imported) if record.imported else ""]),
     }
     if trail.is_last_copy:
         data["notice"] = LAST_COPY
+    elif trail.has_included_copy:
+        data["notice"] = INCLUDED_COPY
     elif trail.rescreened:
         data["notice"] = RESCREEN
     return {"data": data, "meta": {_MARK: {"task": task, "between": trail.positions}}}

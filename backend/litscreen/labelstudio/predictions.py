@@ -73,6 +73,8 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
     """The side that the score is on comes first."""
     if not explanation.is_readable:
         return UNREADABLE
+    if probability >= 0.01:
+        probability = round(probability, 2)  # So that the word fits the figure.
     verdict = (
         "Likely"
         if probability >= LIKELY
@@ -86,6 +88,8 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
     terms_for, against = explanation.terms_for, explanation.terms_against
     if probability >= POSSIBLE:
         parts = [("For", terms_for), excluded, ("Against", against[:OTHER_SIDE_SHOWN])]
+        if not terms_for:
+            sentences.append("No one word speaks for it.")
     else:
         parts = [excluded, ("Against", against), ("Does not mention", explanation.terms_missing)]
         if not any(terms for _, terms in parts):

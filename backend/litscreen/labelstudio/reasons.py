@@ -1,6 +1,7 @@
 """The reasons for exclusion that an interface offers."""
 
 from collections.abc import Sequence
+from string import ascii_lowercase
 from xml.etree.ElementTree import Element, SubElement
 
 from litscreen.labelstudio.config import named_tags, parse_config, serialize, shipped_config
@@ -9,7 +10,8 @@ from litscreen.labelstudio.question import as_attribute, from_attribute
 from screeners.errors import ScreeningError
 
 MOST_REASONS, LONGEST_REASON = 30, 100
-_KEYS = "123456789"
+KEYS = (*"123456789", *(f"shift+{letter}" for letter in ascii_lowercase))
+"""Left without one, a reason would get a plain letter from Label Studio, such as that of Submit."""
 
 
 def usual_reasons() -> tuple[str, ...]:
@@ -48,7 +50,7 @@ def with_reasons(label_config: str, reasons: Sequence[str]) -> str:
         )
     last_tail, tag[:] = tag[-1].tail, []
     taken = {other.get("hotkey") for other in root.iter()}
-    keys = (key for key in _KEYS if key not in taken)
+    keys = (key for key in KEYS if key not in taken)
     for reason in reasons:
         choice = SubElement(tag, "Choice", value=as_attribute(reason))
         choice.attrib |= {"hotkey": key} if (key := next(keys, None)) else {}

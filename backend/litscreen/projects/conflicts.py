@@ -7,6 +7,7 @@ from litscreen.labelstudio import conflicts
 from litscreen.labelstudio.client import unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.conflicts import Served
+from litscreen.review.decisions import Decision, current_decision
 from litscreen.review.history import History
 from litscreen.review.log import Positions
 from litscreen.store.lease import exclusively
@@ -23,10 +24,11 @@ _served: dict[str, tuple[float, dict[int, Positions]]] = {}
 def serve_conflicts(
     engine: Engine, project: Project, history: History, reread: bool = False
 ) -> None:
+    reviewers = history.settings.reviewers
     disputes = {
         task: trail.positions
         for task, trail in history.trails.items()
-        if trail.is_disputed and not trail.settlement
+        if trail.is_disputed and current_decision(trail, reviewers, None) is Decision.CONFLICT
     }
     at, before = _served.get(project.key, (0.0, None))
     is_due = reread or time.monotonic() - at > REREAD_SECONDS
@@ -43,14 +45,18 @@ def serve_conflicts(
 
 def serve_conflicts_afresh(engine: Engine, project: Project) -> None:
     """A task shows the criteria and reasons as they were when it was made."""
-    if not project.conflicts_key:
-        return
+    with exclusively(engine.store, project.key, "upkeep"):
+        withdraw_open_conflicts(engine, project)
+    request_job(engine.store, project.key, "upkeep", {"reread": True})
+
+
+def withdraw_open_conflicts(engine: Engine, project: Project) -> None:
     client = engine.label_studio
-    with exclusively(engine.store, project.key, "upkeep"), unless_deleted():
-        for item in list(conflicts.read_served(client, project_id_of(project.conflicts_key))):
-            if not item.answers:
-                client.delete(f"/api/tasks/{item.id}/")
-    request_job(engine.store, project.key, "upkeep", {"conflict_skipped": True})
+    if project.conflicts_key and client.find_project(project.conflicts_key):
+        with unless_deleted():
+            for item in list(conflicts.read_served(client, project_id_of(project.conflicts_key))):
+                if not item.answers:
+                    client.delete(f"/api/tasks/{item.id}/")
 
 
 def conflicts_url(engine: Engine, project: Project) -> str:

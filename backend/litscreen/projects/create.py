@@ -36,8 +36,9 @@ ENCODED_AT_ONCE = 500
 """A review this small is encoded before it opens. A larger one starts on a word-based ranking."""
 TITLE_LENGTHS = (3, 50)
 UNFINISHED = "Not ready: run the same `litscreen create` again to finish importing. ({})"
+RANKED = "<p>The likeliest includes come first, and the order improves with each decision.</p>"
 INSTRUCTIONS = (
-    "<p>The likeliest includes come first, and the order improves with each decision.</p>"
+    f"{RANKED}"
     "<p>Press <b>i</b> to include, <b>e</b> to exclude, <b>m</b> for maybe or <b>d</b> for a "
     "duplicate, then submit. Maybe goes on to full text. After <b>e</b>, the number keys give "
     "a reason.</p>"

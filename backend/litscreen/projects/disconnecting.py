@@ -5,6 +5,8 @@ from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, LabelStudioError
 from litscreen.labelstudio.suggestion_tags import without_added_tags
 from litscreen.projects import tabs
+from litscreen.projects.conflicts import withdraw_open_conflicts
+from litscreen.projects.create import RANKED
 from litscreen.projects.notices import show_notice
 from litscreen.rounds.round import catch_up
 from litscreen.store.lease import exclusively
@@ -45,6 +47,8 @@ def clear_away(engine: Engine, project: Project) -> str:
         companions = project.conflicts_key, load_history(engine.store, project.key).full_text_key
         for key in filter(client.find_project, filter(None, companions)):
             wiring.remove_webhooks(client, project_id_of(key), address)
+        withdraw_open_conflicts(engine, project)
+        remote["expert_instruction"] = (remote["expert_instruction"] or "").replace(RANKED, "")
         wiring.unwire(client, remote, project.extra_params, address)
         show_notice(engine, project, "")
         tabs.retire_tabs(engine, project.id, (*tabs.RETIRED, tabs.SECOND_LOOK))

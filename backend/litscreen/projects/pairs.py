@@ -63,14 +63,29 @@ def decide_pair(
                 earlier or history.merged_into.keys() & records
             ):
                 raise ScreeningError("Someone has just decided on these. Undo that first.")
-            copy, kept = sorted(records, key=lambda task: _claim(history, task, records[task]))
-            append(store, key, [Pairing(at=now(), task=copy, other=kept, verdict=verdict, by=by)])
+            append(store, key, [pairing_of(history, records, verdict, by)])
     request_job(store, key, "round")
     return {
-        PairVerdict.MERGED: "Merged. Votes on either record count for both.",
+        PairVerdict.MERGED: "Merged. Votes on either record count for both, and if the two were "
+        "decided differently, that is now a conflict.",
         PairVerdict.APART: "Both are kept.",
-        PairVerdict.OPEN: "Undone. Each record has its own votes.",
+        PairVerdict.OPEN: "Undone. They are a doubtful pair again, each with its own votes.",
     }[verdict]
+
+
+def pairing_of(
+    history: History, records: dict[int, Record], verdict: PairVerdict, by: str
+) -> Pairing:
+    def is_included(task: int) -> bool:
+        imported = records[task].imported
+        choice, reviewers = imported.choice if imported else None, history.settings.reviewers
+        return bool(current_decision(history.trail(task), reviewers, choice).label)
+
+    copy, kept = sorted(records, key=lambda task: _claim(history, task, records[task]))
+    at_stake = verdict is PairVerdict.MERGED and is_included(copy) and not is_included(kept)
+    return Pairing(
+        at=now(), task=copy, other=kept, verdict=verdict, by=by, copy_was_included=at_stake
+    )
 
 
 def _claim(history: History, task: int, record: Record) -> tuple[object, ...]:

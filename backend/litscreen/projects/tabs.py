@@ -15,7 +15,7 @@ RETIRED = ("litscreen: Conflicts", "litscreen: Skipped")
 """Projects of store format 0001 have these. They open a record on someone else's vote."""
 _ONCE_SORTED = "Most relevant first"
 """They have this too. Only the head of the queue is kept in order, so it claimed too much."""
-ALL_RECORDS = "All records"
+ALL_RECORDS = "All, unranked"
 _WIDTHS = {"title": 360, **dict(zip(TABLE_COLUMNS, (80, 110, 150, 190, 110), strict=True))}
 _VIEWS = "/api/dm/views/"
 

@@ -32,8 +32,9 @@ def run_upkeep(engine: Engine, key: str, job: RunningJob) -> None:
         return
     if key not in _unweighed:
         retire_tabs(engine, project.id)
-    serve_conflicts(engine, project, history, job.options.get("conflict_skipped", False))
-    serve_full_texts(engine, project, history)
+    reread = job.options.get("reread", False)
+    serve_conflicts(engine, project, history, reread)
+    serve_full_texts(engine, project, history, reread)
     tell_of_stop(engine, project)
     recall_skips(engine, project, history)
     unblock_passed_over(engine, project, history)

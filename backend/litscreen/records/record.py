@@ -19,7 +19,14 @@ BIBLIOGRAPHIC = (
 )
 """The text attributes of a record, in the order in which they are written."""
 # With the columns of Embase and the tags of RIS and Scopus that are kept under their own names.
-_INDEX_TERMS = ("keywords", "Emtree Medical Index Terms", "Emtree Drug Index Terms")
+_INDEX_TERMS = (
+    "keywords",
+    *(
+        f"Emtree {kind} Index Terms{focus}"
+        for kind in ("Medical", "Drug")
+        for focus in ("", " (Major Focus)")
+    ),
+)
 _PUBLICATION_TYPES = ("type", "M3", "document_type")
 
 

@@ -69,7 +69,8 @@ def _find(reference: str, index: Mapping[tuple[str, str], list[int]], titles: li
         if value and (keys := index.get((kind, value))):
             return Match(reference, kind, tuple(keys), is_sure=len(keys) == 1)
     cited = (t for t in titles if t in text and t.count(" ") + 1 >= _TELLING_WORDS)
+    begun = (t for t in titles if t.startswith(text) and text.count(" ") + 1 >= _TELLING_WORDS)
     alike = process.extractOne(text, titles, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-    if title := max(cited, key=len, default=alike[0] if alike else ""):
+    if title := max(cited, key=len, default=alike[0] if alike else next(begun, "")):
         return Match(reference, "title", tuple(index["title", title]))
     return Match(reference, sought[0][0])

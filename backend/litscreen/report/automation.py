@@ -19,7 +19,7 @@ _OF_THE_WORDS = (
 )
 _OF_THE_SECOND_READING = (
     "In replays of eight reviews with their screeners' own votes, the targeted second reading "
-    "found a mean of @@% of what two reviewers of every record found, and @@% at the least."
+    "found a mean of 99% of what two reviewers of every record found, and 97% at the least."
 )
 LIMITS = (
     "The model only orders the records, and decides none. It reads titles, abstracts and indexing, "

@@ -36,7 +36,7 @@ def people(summary: Summary) -> Iterator[str]:
     if not read:
         return
     team = len({vote.reviewer for entry in read for vote in entry.votes})
-    readers = Counter(min(len(entry.votes), 3) for entry in read)
+    readers = Counter(min(entry.trail.people, 3) for entry in read)
     words = {1: "one reviewer", 2: "two reviewers", 3: "three or more reviewers"}
     if len(readers) == 1:
         [number] = readers
@@ -131,7 +131,8 @@ def _double_screening(summary: Summary, read: list[Entry]) -> Iterator[str]:
 
 
 def _rescreening(state: ReviewState) -> Iterator[str]:
-    if again := [e for e in state.entries if e.trail.rescreened and e.trail.settlement]:
+    kept = (entry for entry in state.entries if not entry.trail.is_copy)
+    if again := [entry for entry in kept if entry.trail.rescreened and entry.trail.settlement]:
         yield (
             f"After a change of criteria, {count(len(again), 'excluded record')} "
             f"{_were(len(again))} screened again by one reviewer with the earlier votes in view, "

@@ -39,12 +39,14 @@ def current_decision(trail: Trail, reviewers: int, imported: str | None) -> Deci
         return Decision.DUPLICATE
     if trail.settlement:
         return _agreed({trail.settlement.choice})
-    if not (trail.standing or trail.rescreened):
+    if not (trail.standing or trail.is_questioned):
         return Decision(imported) if imported else Decision.UNREAD
+    # A conflict shows its votes, so it waits for everyone who is to vote blind.
+    is_put_again = trail.rescreened or trail.is_last_copy or not trail.standing
+    if trail.people < max(reviewers, trail.readers) and not (is_put_again and trail.is_disputed):
+        return Decision.AWAITING_SECOND
     if trail.is_disputed:
         return Decision.CONFLICT
-    if len(trail.standing) < max(reviewers, trail.readers):
-        return Decision.AWAITING_SECOND
     return _agreed({vote.choice for vote in trail.standing})
 
 
@@ -57,7 +59,7 @@ def learning_label(trail: Trail, imported: str | None) -> bool | None:
     decision = current_decision(trail, 1, imported)
     if decision is Decision.CONFLICT and trail.holds_a_miss:
         return True
-    if decision is Decision.AWAITING_SECOND and not trail.disagrees:
+    if decision is Decision.AWAITING_SECOND and not trail.is_disputed:
         return _agreed({vote.choice for vote in trail.standing}).label
     return decision.label
 

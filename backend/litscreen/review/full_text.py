@@ -121,6 +121,6 @@ def _may_be_reread(history: History, tasks: Iterable[int]) -> set[int]:
         task
         for task in tasks
         for trail in [history.trail(task)]
-        if len(trail.standing) == 1 and not (trail.settlement or trail.rescreened)
+        if len(trail.standing) == 1 and not (trail.settlement or trail.is_questioned)
         if settings.second_reading or not (task in drawn_from or history.stop)
     }

@@ -211,7 +211,8 @@ class History:
                 self.sightings[task] = tuple(each for each in known if each not in event.sightings)
             case log.Rescreening():
                 for task in event.tasks:
-                    self.trails[task] = replace(self.trail(task), rescreened=True, settlement=None)
+                    unsettled = {"settlement": None, "shelved": None}
+                    self.trails[task] = replace(self.trail(task), rescreened=True, **unsettled)
             case log.Amendment() | log.Naming():
                 self._carry_votes(*{self.kept_for(task) for task in self.merged_into})
 
@@ -280,8 +281,10 @@ class History:
 
     def _carry_votes(self, *tasks: int) -> None:
         for task in tasks:
-            copies = (self.trail(t) for t in self.merged_into if self.kept_for(t) == task)
-            self.trails[task] = self.trail(task).with_copies(copies)
+            copies = {t: self.trail(t) for t in self.merged_into if self.kept_for(t) == task}
+            merges = (self.pairings[frozenset((t, self.merged_into[t]))] for t in copies)
+            was_included = any(merge.copy_was_included for merge in merges)
+            self.trails[task] = self.trail(task).with_copies(copies.values(), was_included)
 
     def _ask_first(self, tasks: Iterable[int], route: Route | None) -> None:
         for task in tasks:

@@ -45,8 +45,16 @@ def locate_key_papers(state: ReviewState) -> list[KeyPaper]:
         return Found(entry, len(scores) - bisect_right(scores, entry.probability) + 1)
 
     records = {task: entry.record for task, entry in entries.items()}
-    return [
+    papers = [
         KeyPaper(match, tuple(found(entries[task]) for task in kept if task in entries))
         for match in find_references(history.key_papers, records)
         for kept in [dict.fromkeys(map(history.kept_for, match.keys))]
+    ]
+    # One that has left the list stays in view for as long as it counts as included.
+    listed = {hit.entry.task_id for paper in papers for hit in paper.found}
+    unlisted = (e for e in state.entries if is_taught(e) and e.task_id not in listed)
+    return papers + [
+        KeyPaper(Match(e.record.title, "title", (e.task_id,), is_sure=True), (found(e),))
+        for e in unlisted
+        if not e.trail.is_copy
     ]

@@ -149,6 +149,8 @@ class Pairing(LogEntry, frozen=True, kw_only=True):
     other: int
     verdict: PairVerdict
     by: str = ""
+    copy_was_included: bool = False
+    """And the other was not. A settlement or a file may have decided that, with no vote."""
 
 
 class Separation(LogEntry, frozen=True, kw_only=True):

@@ -82,8 +82,11 @@ def _flow(
     """`tidied` are those of the deleted that were unread at the stop."""
     decisions = Counter(entry.decision for entry in entries)
     sources: Counter[str] = Counter()
+    registers = {file.key: file.name for file in files if file.details.kind is SourceKind.REGISTER}
+    others = {file.name for file in files if file.key not in registers}
+    registers = {key: f"{n}, register" if n in others else n for key, n in registers.items()}
     for file in files:
-        sources[file.name] += file.records
+        sources[registers.get(file.key, file.name)] += file.records
     merged = sources.total() - len(entries) - deleted
     left_unread = decisions[Decision.UNREAD] if stopped else 0
     return Prisma(
@@ -95,7 +98,7 @@ def _flow(
         excluded=decisions[Decision.EXCLUDE],
         sought=decisions[Decision.INCLUDE] + decisions[Decision.MAYBE],
         imported=sum(e.decision.label is not None and not e.trail.deciding for e in entries),
-        registers=tuple({f.name: 0 for f in files if f.details.kind is SourceKind.REGISTER}),
+        registers=tuple(dict.fromkeys(registers.values())),
     )
 
 

@@ -107,7 +107,7 @@ def draw_spot_check(state: ReviewState, at: datetime, seed: int, is_last: bool) 
 def can_be_reread(entry: Entry) -> bool:
     """Someone has judged it here. One that was put to the team again has had its second look."""
     trail = entry.trail
-    if not trail.standing or trail.is_copy or trail.rescreened or trail.reopened:
+    if not trail.standing or trail.is_copy or trail.is_questioned or trail.reopened:
         return False
     is_final = trail.settlement and len(trail.standing) == 1
     return trail.standing[0].choice in {*INCLUDES, Choice.EXCLUDE} and not is_final

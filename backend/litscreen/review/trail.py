@@ -50,6 +50,9 @@ class Trail(Struct, frozen=True):
     """It has been merged into another task, for which its votes count."""
     carried: tuple[Vote, ...] = ()
     """The votes on the copies that have been merged into this one."""
+    has_included_copy: bool = False
+    shelved: Settlement | None = None
+    """The settlement that a merge brought down. Undoing the merge restores it."""
     readers: int = 1
     """How many a pilot, a spot check or a second reading asks for."""
     full_text: Assessing = Assessing()
@@ -74,9 +77,9 @@ class Trail(Struct, frozen=True):
         return tuple(sorted((vote.reviewer, vote.choice) for vote in self.standing))
 
     @property
-    def is_disputed(self) -> bool:
-        """A pilot's votes are shown to nobody until all are in."""
-        return self.disagrees and (self.readers < 3 or len(self.standing) >= self.readers)
+    def people(self) -> int:
+        """Someone who voted both ways on two copies has two votes, and is one reader."""
+        return len({vote.reviewer for vote in self.standing})
 
     @property
     def holds_a_miss(self) -> bool:
@@ -86,14 +89,19 @@ class Trail(Struct, frozen=True):
         return is_checked and choices[0] is Choice.EXCLUDE and choices[1] in INCLUDES
 
     @property
-    def disagrees(self) -> bool:
+    def is_disputed(self) -> bool:
         """Include and Maybe agree. A lost vote agrees with none."""
         choices = {vote.choice for vote in self.standing}
         if self.is_copy:
             return False
-        if self.is_last_copy or (self.rescreened and choices <= {Choice.EXCLUDE}):
+        if self.is_last_copy or (self.is_questioned and choices <= {Choice.EXCLUDE}):
             return True
         return None in choices or (len(choices) > 1 and choices != INCLUDES)
+
+    @property
+    def is_questioned(self) -> bool:
+        """An exclude does not stand without a settlement."""
+        return self.rescreened or self.has_included_copy
 
     @property
     def is_last_copy(self) -> bool:
@@ -210,10 +218,20 @@ class Trail(Struct, frozen=True):
 
         return replace(self, answers=tuple(map(renamed, self.answers)))._recounted(self)
 
-    def with_copies(self, copies: Iterable["Trail"]) -> "Trail":
+    def with_copies(self, copies: Iterable["Trail"], one_was_included: bool) -> "Trail":
         votes = (vote for copy in copies for vote in copy.standing)
         carried = tuple(vote for vote in votes if vote.choice is not Choice.DUPLICATE)
-        return self if carried == self.carried else replace(self, carried=carried)._recounted(self)
+        if (carried, one_was_included) == (self.carried, self.has_included_copy):
+            return self
+        trail = replace(self, carried=carried, has_included_copy=one_was_included)._recounted(self)
+        if one_was_included and not self.has_included_copy:
+            trail = replace(trail, settlement=None)
+        if trail.settlement or not (shelved := self.shelved or self.settlement):
+            return trail
+        fits = shelved.between in (None, trail.positions) and not one_was_included
+        if fits and shelved.annotation not in trail.withdrawn:
+            return replace(trail, settlement=shelved, shelved=None)
+        return replace(trail, shelved=shelved)
 
     def _settled_by(self, new: Settlement) -> "Trail":
         old = self.settlement

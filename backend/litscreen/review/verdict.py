@@ -178,8 +178,8 @@ def _by_the_rule(
 ) -> Verdict:
     if not state.ranks_queue:
         return _unavailable(
-            "Only the backend's address was added to this project, so litscreen neither orders "
-            "the queue nor knows how many records there are. `litscreen connect` changes that."
+            "litscreen does not order this project's queue, so it cannot tell what is left. A "
+            "manager can connect the project on its page, or with `litscreen connect`."
         )
     if not state.entries:
         return _unavailable("The project has no records.")

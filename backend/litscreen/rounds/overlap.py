@@ -36,7 +36,7 @@ def _changes(history: History, row: Any, reviewers: int) -> Json | None:
             return None
         return {"overlap": max(min(row.finished_by, reviewers), 1), "is_labeled": True}
     in_doubt = sum(last.choice is None for last in trail.latest.values())
-    overlap = row.finished_by + reviewers - len(trail.standing) - in_doubt
+    overlap = row.finished_by + reviewers - trail.people - in_doubt
     if in_doubt or (row.overlap >= overlap and not row.is_labeled):
         return None
     return {"overlap": max(overlap, row.overlap), "is_labeled": False}

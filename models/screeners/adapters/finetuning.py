@@ -82,7 +82,7 @@ def fine_tune(
     )
     report = stages.begin("Training on all decisions", costs[2])
     learner = ranker.rank(decisions)
-    screener.fit(frozen, targets.tolist(), learner.scores[positions] + sampling, report)
+    screener.fit(frozen, targets.tolist(), report, offsets=learner.scores[positions] + sampling)
     corrections = np.empty(len(documents))
     corrections[positions] = screener.score(frozen)
     corrections[others] = screener.score_documents(
@@ -107,7 +107,7 @@ def _validate(
     """Train on what lies before `cut` and score the rest, if each side has both kinds."""
     if any(side.all() or not side.any() for side in (targets[:cut], targets[cut:])):
         return Validation()
-    screener.fit(frozen[:cut], targets[:cut].tolist(), learner[:cut], progress)
+    screener.fit(frozen[:cut], targets[:cut].tolist(), progress, offsets=learner[:cut])
     return validate(targets[cut:], learner[cut:], screener.score(frozen[cut:]))
 
 

@@ -128,8 +128,9 @@ class AdapterScreener:
         self,
         frozen: Sequence[Tensor],
         labels: Sequence[bool],
-        offsets: Scores | None = None,
         progress: Progress | None = None,
+        *,
+        offsets: Scores | None = None,
     ) -> None:
         """Train from the start, so that offset plus score is the log-odds of inclusion.
 

@@ -48,6 +48,8 @@ _OWN_KIND = _pattern(
 )
 # "Exclude studies not in adults" rules out nothing that a record could match.
 _NEGATED = _pattern(r"\b(?:not|no|non|without|other than|outside|lack\w*)\b[^,;]*")
+# In "not randomised, controlled or blind" the negation may reach to the end of the list.
+_MAYBE_NEGATED = _pattern(r"\b(?:not|no|without|other than|outside|lack\w*|unless|only)\b[^;]*")
 
 
 @dataclass(frozen=True)
@@ -55,20 +57,27 @@ class Criteria:
     wanted: tuple[str, ...]
     """Clauses; the first are those of the question."""
     unwanted: tuple[str, ...]
+    surely_unwanted: tuple[str, ...]
+    """The same, cut short wherever they might be saying what a study must have."""
 
 
 def split_criteria(question: Question) -> Criteria:
     wanted, unwanted = [], []
     for clause, rules_out in chain(_asked(question.text), _stated(question.criteria)):
         if rules_out:
-            unwanted.append(_NEGATED.sub("", _RULES_OUT.sub("", clause)))
+            unwanted.append(_RULES_OUT.sub("", clause))
         else:
             wanted.append(clause)
     wanted += astuple(question.pico)
     return Criteria(
         tuple(clause.strip() for clause in wanted if keywords(clause)) or (question.text,),
-        tuple(clause.strip() for clause in unwanted if keywords(clause)),
+        _not_negated(unwanted),
+        _not_negated([_MAYBE_NEGATED.sub("", clause) for clause in unwanted]),
     )
+
+
+def _not_negated(clauses: list[str]) -> tuple[str, ...]:
+    return tuple(filter(keywords, (_NEGATED.sub("", clause).strip() for clause in clauses)))
 
 
 def _asked(text: str) -> Iterator[tuple[str, bool]]:

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import chain, dropwhile
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -14,10 +15,15 @@ from screeners.features.terms import MAX_CHARACTERS, stems_of, words_of
 from screeners.interface import Document, Question
 
 _NEXT_ITEM = re.compile(r"[,;:()]|\b(?:and|or|such as|as well as|e\.g|i\.e)\b", re.IGNORECASE)
+# In "head and neck cancer" the first word is no item of its own, as it is in "rats and case series".
+_SHARES_A_NOUN = re.compile(r"(?:^|(?<=[,;])|(?<= and)) ?[a-z]+(?<!s)(?<!en) and(?= \w+ \w)", re.I)
+_AGE = re.compile(
+    r"\b(?:aged? )?(?:under|over|below|above)?[ <>≤≥]*\d+ years.*|\b(?:under|over) \d+"
+)
 _FRAMING = ENGLISH_STOP_WORDS | set(
     words_of(
         "study studies article articles paper papers publications research criteria patients "
-        "participants people focused focusing conducted involving"
+        "participants people focused focusing conducted involving language languages"
     )
 )
 _OTHER_NAMES = {
@@ -27,6 +33,8 @@ _OTHER_NAMES = {
 }
 """Stems that abstracts use where criteria use the first."""
 _KINDS_OF_PAPER = frozenset(stems_of(["review", "protocol", "guideline", "letter", "abstract"]))
+_PEOPLE = frozenset(stems_of(["adults", "children", "elderly", "females", "males", "men", "women"]))
+_SHARE_OF_INCLUDES = 0.03
 _SENTENCE_BREAK = re.compile(r"(?<=[.;])\s")
 
 
@@ -42,14 +50,15 @@ def stated_exclusions(question: Question) -> list[Exclusion]:
     criteria = split_criteria(question)
     wanted = _stemmed(" ".join(criteria.wanted))
     found = {}
-    for words in _items(criteria.unwanted):
+    for words in _items(criteria.surely_unwanted):
         stems = " ".join(stems_of(words))
-        if f" {stems} " not in wanted and stems not in EVERYDAY_STEMS - _KINDS_OF_PAPER:
+        if f" {stems} " not in wanted and stems not in EVERYDAY_STEMS - _KINDS_OF_PAPER - _PEOPLE:
             names = "|".join(filter(None, (stems, _OTHER_NAMES.get(stems))))
             pattern = re.compile(rf"(?<! no)(?<! non)(?<! not)(?<! without) (?:{names})(?= )")
-            # One word may be a passing mention, and "review" in an abstract can mean anything.
-            mentions = 1 if len(words) > 1 else math.inf if stems in _KINDS_OF_PAPER else 2
-            found[stems] = Exclusion(" ".join(words), pattern, mentions)
+            # One word in an abstract may be a passing mention, or mean something else.
+            mentions = 1 if len(words) > 1 else 2 if stems in _OTHER_NAMES else math.inf
+            wording = " ".join(["in", *words] if words[0] in ("vitro", "vivo") else words)
+            found[stems] = Exclusion(wording, pattern, mentions)
     return list(found.values())
 
 
@@ -67,9 +76,16 @@ def exclusions_in(document: Document, exclusions: list[Exclusion]) -> tuple[str,
     )
 
 
+def overruled(named_in_includes: Sequence[tuple[str, ...]]) -> frozenset[str]:
+    """The wordings that the team's includes have too often to mean what litscreen took them for."""
+    times = Counter(chain.from_iterable(named_in_includes))
+    least = max(2, _SHARE_OF_INCLUDES * len(named_in_includes))
+    return frozenset(wording for wording, number in times.items() if number >= least)
+
+
 def _items(clauses: tuple[str, ...]) -> Iterator[list[str]]:
-    for item in _NEXT_ITEM.split(";".join(clauses)):
-        words = words_of(item)
+    for item in _NEXT_ITEM.split(_SHARES_A_NOUN.sub("", ";".join(map(str.strip, clauses)))):
+        words = words_of(_AGE.sub("", item))
         for _ in ("end", "start"):
             words = list(dropwhile(_FRAMING.__contains__, reversed(words)))
         if len("".join(words)) > 2:

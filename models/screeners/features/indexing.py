@@ -19,7 +19,8 @@ _BREAK = re.compile(r"[;,/\[\]\n]")
 # Screening tools write decisions among the keywords, and databases call anything an article.
 _SAYS_NOTHING = re.compile(
     r"(?:litscreen|asreview|rayyan|covidence).*"
-    r"|(?:in|ex)clu(?:ded?|sion)(?: .*)?|(?:ir|not )?relevant|yes|no|maybe"
+    r"|.*(?:in|ex)clude.*|(?:in|ex)clusion(?: reasons?.*)?|(?:ir|not )?relevant|yes|no|maybe"
+    r"|(?:for |to )?full text.*|screened (?:in|out)|(?:in|not )?eligible|wrong .*"
     r"|jour|gen|generic|(?:journal ?)?articles?|journal"
 )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -34,6 +34,7 @@ _MARKS_PER_TERM = 2
 _TERMS_MISSING = 3
 _WEAKEST = 0.25
 """A word is named only if it pulls at least this share as hard as the strongest on its side."""
+_FIRST_IDEOGRAPH = "\u3040"
 _LEAST_PULL = 0.03
 _DILUTION = 0.2
 _BRIDGES = re.compile(r"[ -]?|[ -](?:back|side|system)[ -]", re.IGNORECASE)
@@ -46,10 +47,12 @@ _FEWEST_HOLDERS = 0.05
 
 
 class Explainer:
-    def __init__(self, question: Question, space: Space, weights: Floats) -> None:
+    def __init__(
+        self, question: Question, space: Space, weights: Floats, overruled: Collection[str] = ()
+    ) -> None:
         self._space = space
         self._weights = weights
-        self._exclusions = stated_exclusions(question)
+        self._exclusions = [e for e in stated_exclusions(question) if e.wording not in overruled]
         words = keywords(" ".join(split_criteria(question).wanted))
         asked = {
             s: w for s, w in zip(stems_of(words)[::-1], words[::-1], strict=True) if _is_word(w)
@@ -144,7 +147,7 @@ def _held(space: Space, keys: Keys) -> Floats:
 
 def _is_word(word: str) -> bool:
     return (
-        (len(word) > 2 or not word.isascii())
+        (len(word) > 2 or word[0] >= _FIRST_IDEOGRAPH)
         and word not in ENGLISH_STOP_WORDS
         and not word[0].isdigit()
     )

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from screeners.errors import ScreeningError
+from screeners.features.exclusions import exclusions_in, overruled, stated_exclusions
 from screeners.features.experience import Floats
 from screeners.features.indexing import Indexing
 from screeners.features.neighbours import draw_to_neighbours
@@ -69,7 +70,9 @@ class ActiveLearner:
         self._prior, self._word_prior = prior, word_prior
         self._prior_scores = PRIOR_LEVEL + PRIOR_SPREAD * general
         self._strategy_scores = strategy_scores
-        self._is_foreign = cache(lambda row: documents[row].is_in_other_language)
+        self._is_foreign = cache(lambda row: documents[row].is_surely_in_other_language)
+        exclusions = stated_exclusions(question)
+        self._exclusions_in = cache(lambda row: exclusions_in(documents[row], exclusions))
         self._latest = self._refit({})
 
     def rank(self, labels: Labels) -> Ranking:
@@ -120,6 +123,7 @@ class ActiveLearner:
             len(latest.decided),
             self._strategy_scores,
             self._has_learnt_other_languages(latest),
+            overruled([self._exclusions_in(row) for row, label in latest.decided.items() if label]),
         )
 
     def terms(self) -> Explanation:

@@ -35,6 +35,7 @@ class LinearScorer:
     decisions: int
     strategy_scores: StrategyScores
     reads_other_languages: bool
+    overruled_exclusions: frozenset[str]
 
     def probabilities(self, documents: Sequence[Document], vectors: Vectors | None) -> Scores:
         if not len(self.space.vector_mean):
@@ -46,13 +47,13 @@ class LinearScorer:
 
     def explain(self, document: Document) -> Explanation:
         is_blank = not (document.title.strip() or document.has_abstract)
-        if is_blank or (document.is_in_other_language and not self.reads_other_languages):
+        if is_blank or (document.is_surely_in_other_language and not self.reads_other_languages):
             return Explanation((), (), is_readable=False)
         return self._explainer.record(document)
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self.question, self.space, self.word_weights)
+        return Explainer(self.question, self.space, self.word_weights, self.overruled_exclusions)
 
     def to_bytes(self) -> bytes:
         space = self.space
@@ -63,6 +64,7 @@ class LinearScorer:
             "size": space.size,
             "trait_scale": space.trait_scale,
             "reads_other_languages": self.reads_other_languages,
+            "overruled_exclusions": sorted(self.overruled_exclusions),
         }
         return save(
             {
@@ -103,4 +105,5 @@ class LinearScorer:
             settings["decisions"],
             strategy_scores,
             settings.get("reads_other_languages", False),
+            frozenset(settings.get("overruled_exclusions", ())),
         )

@@ -17,10 +17,10 @@ class SecondReadingRule:
 
     floor: float = 0.2
     """The fewest excludes to read again, as a share of the records that were read once."""
-    window: float = 0.1
+    window: float = 0.15
     """Reading goes on until a run of this share has held no more misses than are tolerated."""
-    shortest_window: int = 100
-    tolerance: float = 0.01
+    shortest_window: int = 150
+    tolerance: float = 0.005
     """As a share of the includes found. With many, a few misses turn up however long one reads."""
 
     def window_for(self, read: int) -> int:

@@ -27,8 +27,8 @@ LEAST_AUC = 0.6
 """On records kept back from the training reviews. Below it the run has collapsed."""
 _INCLUDES, _EXCLUDES = 200, 400
 _KEPT_BACK = 10
-_MAX_TOKENS = 256
 """One record in so many."""
+_MAX_TOKENS = 256
 _PAIRS_A_STEP = 8
 
 Pair = tuple[Segmented, Segmented]

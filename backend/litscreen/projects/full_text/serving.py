@@ -22,7 +22,7 @@ A_BREAK = timedelta(minutes=30)
 _served: dict[str, tuple[float, object]] = {}
 
 
-def serve_full_texts(engine: Engine, project: Project, history: History) -> None:
+def serve_full_texts(engine: Engine, project: Project, history: History, reread: bool = False) -> None:
     """The caller holds the project's upkeep lease."""
     plan = history.full_text
     if not isinstance(plan, FullTextPlan):
@@ -31,7 +31,8 @@ def serve_full_texts(engine: Engine, project: Project, history: History) -> None
     needed = {task: history.trail(task).full_text.votes_needed(plan.reviewers) for task in sought}
     wanted = needed, plan, history.protocol.question, history.full_text_key
     at, before = _served.get(project.key, (0.0, None))
-    if wanted == before and not (any(needed.values()) and time.monotonic() - at > REREAD_SECONDS):
+    is_due = reread or time.monotonic() - at > REREAD_SECONDS
+    if wanted == before and not (is_due and any(needed.values())):
         return
     companion = _ensure_project(engine, project, history, plan)
     _match_tasks(engine, project, companion, history, plan, needed)

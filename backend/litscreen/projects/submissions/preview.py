@@ -26,6 +26,8 @@ class FilePreview(Struct, frozen=True):
     records: int
     remarks: list[str]
     notices: list[str]
+    is_routine: bool = False
+    """Its notices are only of what that database always writes."""
 
     @property
     def upload(self) -> str:
@@ -98,4 +100,5 @@ def _file_preview(file: SearchFile) -> FilePreview:
         summary.records,
         summary.remarks,
         list(summary.notice_lines()),
+        all(notice.is_routine for notice in summary.notices),
     )

@@ -22,6 +22,7 @@ from litscreen.store.submissions import (
     update_submission,
 )
 from litscreen.store.tables import Submission, now
+from litscreen.text import listed
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
@@ -40,7 +41,8 @@ def start_import(engine: Engine, submission: Submission) -> None:
             "files", "Check the summary of each file, and then press the button again."
         )
     if preview.problems:
-        raise FieldError("files", "A file cannot be read. Remove it, or upload it afresh.")
+        names = listed([name for name in preview.problems if name]) or "A file"
+        raise FieldError("files", f"{names} cannot be read. Remove it, or upload it afresh.")
     if not preview.files:
         raise FieldError("files", "Choose at least one file that you exported from a database.")
     for file in preview.files:

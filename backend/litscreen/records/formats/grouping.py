@@ -148,7 +148,7 @@ class _EndTagGrouper:
             ):
                 previous.append(entry)
                 what = f"added a tag after {self.dialect.end} to the record before it"
-                self.notices.append(Notice(f"line {entry.line}", what))
+                self.notices.append(Notice(f"line {entry.line}", what, is_routine=True))
             else:
                 text = " ".join([entry.tag, *entry.texts])
                 what = "skipped a tag outside any record"

@@ -26,6 +26,7 @@ class Notice:
     place: str
     what: str
     text: str = ""
+    is_routine: bool = False
 
 
 class FormatError(Exception):

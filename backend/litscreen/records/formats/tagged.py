@@ -86,6 +86,8 @@ def _is_furniture(text: str) -> bool:
 
 def _note_skipped(number: int, text: str, notices: list[Notice]) -> None:
     if _BOILERPLATE.match(text):
-        notices.append(Notice(f"line {number}", "skipped numbering, headers or links"))
+        notices.append(
+            Notice(f"line {number}", "skipped numbering, headers or links", is_routine=True)
+        )
     elif not _FRAME.match(text):
         notices.append(Notice(f"line {number}", "skipped text outside any record", text))

@@ -58,7 +58,7 @@ def _sheet_records(
         if sheet.top:
             notices.append(Notice(place, "skipped a sheet with no title or abstract column"))
     elif any(sheet.explains(other) for other in sheets if other is not sheet):
-        notices.append(Notice(place, "skipped a sheet that explains the columns"))
+        notices.append(Notice(place, "skipped a sheet that explains the columns", is_routine=True))
     else:
         note_rows_above_header(sheet.top[: header.index], notices)
         rows = chain(sheet.top[header.index :], sheet.rest)

@@ -8,6 +8,7 @@ from datetime import timedelta
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json
+from litscreen.review.log import Connection, Management
 from litscreen.rounds.intake.assessments import take_assessments
 from litscreen.rounds.intake.copies import reopen_last_copies
 from litscreen.rounds.intake.drafts import take_drafts
@@ -18,9 +19,9 @@ from litscreen.rounds.intake.tasks import take_tasks
 from litscreen.rounds.intake.webhooks import take_webhooks
 from litscreen.rounds.repair import needs_repair
 from litscreen.rounds.state import interface_of
-from litscreen.store.log import set_connected
+from litscreen.store.log import append, load_history, set_connected
 from litscreen.store.projects import update_project
-from litscreen.store.tables import Project
+from litscreen.store.tables import Project, now
 
 logger = logging.getLogger(__name__)
 LOOK_BACK = timedelta(seconds=5)
@@ -64,6 +65,8 @@ def take_changes(
     if is_ours and project.extra_params.get(wiring.RANKS_QUEUE):
         # It was ranked before, by a store that is not here.
         set_connected(engine.store, project, True, log_lost=True)
+    elif backend and not project.connected:
+        _name_first_manager(engine, project, sight.remote)
     check_stop(engine.store, project)
     return sight
 
@@ -95,6 +98,13 @@ def take_screening(
         read_with=read_with,
         read_until=remote["read_at"],
     )
+
+
+def _name_first_manager(engine: Engine, project: Project, remote: Json) -> None:
+    """Whoever made a project in Label Studio, and pasted the backend's address, manages it."""
+    events, creator = load_history(engine.store, project.key).events, remote["created_by"]
+    if creator and not any(isinstance(event, Management | Connection) for event in events):
+        append(engine.store, project.key, [Management(at=now(), managers=(creator["email"],))])
 
 
 def _look(engine: Engine, project: Project, thorough: bool) -> Sight | None:

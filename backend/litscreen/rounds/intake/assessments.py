@@ -14,6 +14,7 @@ from litscreen.review.assessing import Assessing
 from litscreen.review.history import History
 from litscreen.review.log import Assessment, AssessmentWithdrawal, LogEntry, UnsavedAssessments
 from litscreen.review.voting import Version
+from litscreen.store.ledger import request_job
 from litscreen.store.log import append, load_history
 from litscreen.store.projects import project_id_of
 from litscreen.store.tables import Project, now
@@ -27,7 +28,10 @@ def take_assessments(engine: Engine, project: Project, since: datetime | None) -
         return
     companion = project_id_of(history.full_text_key)
     with unless_deleted():
-        served = full_texts.read_served(client, companion, history, since)
+        served = list(full_texts.read_served(client, companion, history, since))
+        if any(version.cancelled for each in served for version in each.versions):
+            # A skip is no entry, but keeps its task from everyone else until there is room.
+            request_job(store, project.key, "upkeep", {"reread": True})
         found = (_entries(history.trail(s.task).full_text, s) for s in served if s.task)
         entries = sorted((entry for each in found for entry in each), key=lambda entry: entry.at)
         append(store, project.key, entries)

@@ -28,7 +28,7 @@ def take_settlements(engine: Engine, project: Project, since: datetime | None) -
     with unless_deleted():
         for served in conflicts.read_served(client, project_id_of(project.conflicts_key), since):
             if served.is_skipped and not served.answers:
-                request_job(store, project.key, "upkeep", {"conflict_skipped": True})
+                request_job(store, project.key, "upkeep", {"reread": True})
             if served.task in history.arrived:
                 entries += _entries(history.trail(served.task), served)
     append(store, project.key, sorted(entries, key=lambda entry: entry.at))

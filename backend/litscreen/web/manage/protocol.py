@@ -68,6 +68,12 @@ def _amend(project: Project) -> str:
 
 def _set_method(project: Project) -> str:
     form, row = typed(), stored_project(project.id)
+    if form.get("method_seen", _method_digest(row)) != _method_digest(row):
+        raise FieldError(
+            "method",
+            "Someone has changed these settings meanwhile. Reload the page to see theirs, or save "
+            "again to put yours in their place.",
+        )
     wanted = settings_in(form)
     changes = {
         name: value for name, value in wanted.items() if getattr(row.settings, name) != value
@@ -92,7 +98,7 @@ def _set_terms(project: Project) -> str:
         if bare := [term for term in terms if not any(map(str.isalnum, term))]:
             raise FieldError(name, f"“{bare[0]}” has no letter or digit, so it is no term.")
     project.set(**changes)  # type: ignore[arg-type]
-    return "The highlight terms are saved."
+    return "The highlight terms are saved. Anyone who is screening sees them after a reload."
 
 
 def _rescreen(project: Project) -> str:
@@ -101,6 +107,10 @@ def _rescreen(project: Project) -> str:
     except ValueError:
         raise FieldError("most", "Give a whole number of records.") from None
     return project.screen_excludes_again(most)
+
+
+def _method_digest(row: tables.Project) -> str:
+    return digest(form_of_settings(row.settings))
 
 
 def _has_begun(row: tables.Project) -> bool:
@@ -124,6 +134,7 @@ def _page(project_id: int, errors: Errors) -> str:
         form=form | wording | {"most": str(earlier)} | typed(),
         errors=errors,
         seen=digest(wording),
+        method_seen=_method_digest(row),
         has_begun=_has_begun(row),
         rewordings=rewordings(state)[::-1],
         earlier_excludes=earlier,

@@ -20,7 +20,7 @@ from litscreen.review.summary import summarise
 from litscreen.rounds.versions import describe_use, list_versions, roll_back
 from litscreen.store.ledger import cancel_job, request_job
 from litscreen.store.tables import Project
-from litscreen.web.access import current_engine, managers_only, require_admin, stored_project
+from litscreen.web.access import current_engine, managers_only, stored_project
 from litscreen.web.acting import carry_out
 from litscreen.web.reviews import acting_on
 from screeners.errors import ScreeningError
@@ -77,13 +77,11 @@ def _choices(engine: Engine, project: Project) -> str:
 
 
 def _connect(engine: Engine, project: Project) -> str:
-    require_admin()
     connect_project(engine, project.id)
     return "litscreen now orders this project's queue."
 
 
 def _disconnect(engine: Engine, project: Project) -> str:
-    require_admin()
     return acting_on(project.id).disconnect()
 
 
@@ -133,7 +131,6 @@ def run(project_id: int, name: str) -> ResponseReturnValue:
     if name in DOWNLOADS:
         return _download(acting_on(project_id).state(full=True), name)
     then = url_for("status.pages.progress", project_id=project_id)
-    then = "/" if name == "disconnect" else then
     return carry_out(project_id, lambda _: COMMANDS[name](engine, project), then)
 
 

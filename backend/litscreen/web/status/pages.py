@@ -37,7 +37,7 @@ def home() -> str:
     if (person := access.current_person()) is None:
         return sign_in_page()
     engine = current_engine()
-    store = engine.store
+    store, projects = engine.store, list_projects(engine.store)
     reviews = [
         {
             "row": project,
@@ -48,11 +48,13 @@ def home() -> str:
             "jobs": job_lines(engine, project),
             "url": engine.config.label_studio_url and engine.config.project_url(project.id),
         }
-        for project in reversed(list_projects(store))
+        for project in reversed(projects)
         for history in [load_history(store, project.key)]
     ]
     unfinished = list_submissions(store, Submission.owner == person, Submission.state != "done")
-    return render("projects.html", reviews=reviews, unfinished=unfinished)
+    rows = {project.id: project for project in projects}
+    unfinished = [each for each in unfinished if each.adds_to in (None, *rows)]
+    return render("projects.html", reviews=reviews, unfinished=unfinished, rows=rows)
 
 
 @blueprint.get("/status/<int:project_id>/<token>")
@@ -83,7 +85,6 @@ def progress(project_id: int) -> str:
         additions=len(unread_additions(state)),
         missing_tags=missing_tags(row.label_config, interface_of(row)),
         has_token=current_engine().has_token,
-        can_connect=access.is_admin() and current_engine().has_token,
     )
 
 

@@ -39,11 +39,18 @@ poll();
 
 document.querySelector("[role=alert][tabindex]")?.focus();
 
+const typedIn = new Set();
+addEventListener("input", ({ target }) => target.matches("textarea") && typedIn.add(target));
+function losesText(form) {
+  const isLost = (box) => box.isConnected && box.form !== form && box.value !== box.defaultValue;
+  return [...typedIn].some(isLost) && "Text that you typed elsewhere on this page will be lost. Go on?";
+}
+
 // A second press while the first is under way would act on the next page's behalf.
 let isLeaving = false;
 addEventListener("pageshow", () => (isLeaving = false));
 addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? losesText(event.target);
   if (event.defaultPrevented) return;
   if (isLeaving || (question && !confirm(question))) return event.preventDefault();
   isLeaving = true;
