@@ -110,6 +110,7 @@ def test_real_exports_are_screened_to_a_report_in_the_browser(
     assert "Draft" not in report
 
 
+@pytest.mark.slow
 def test_a_second_run_resumes_even_on_other_ports(label_studio_installed, tmp_path):
     folder, ports = tmp_path / "demo", (free_port(), free_port())
     shutil.copytree(migrated_folder(), folder / "label-studio")

@@ -119,6 +119,8 @@ def test_faults_in_records_and_reviewers_are_named(backend, label_studio):
         row = {"task": first, "model_version": "litscreen", "score": 0.9, "result": []}
         admin.post(f"/api/projects/{patient.id}/import/predictions", [row])
         admin.patch(f"/api/tasks/{second}/", {"data": {"relevance": 1}})
+        by_score = {"title": "By score", "ordering": ["tasks:predictions_score"]}
+        admin.post("/api/dm/views/", {"project": patient.id, "data": by_score})
         patient.change(maximum_annotations=people)
         found = {
             item.code: item for item in examine(backend.engine.config, patient.id)[-1].findings
@@ -156,7 +158,7 @@ def test_a_pasted_address_is_no_problem_until_suggestions_are_off(backend, label
     admin = label_studio.admin
     project = own_project(admin, QUESTION)
     admin.post("/api/ml/", {"project": project, "url": backend.url, "title": "Ranker"})
-    assert set(findings(backend.engine, project)) == {"not-connected"}
+    assert set(findings(backend.engine, project)) == {"not-connected", "no-suggestion-tags"}
     assert problems(backend.engine, project) == set()
     admin.patch(f"/api/projects/{project}/", {"show_collab_predictions": False})
     assert problems(backend.engine, project) == {"suggestions-off"}

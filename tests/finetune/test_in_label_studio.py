@@ -50,6 +50,7 @@ class Review:
         return load_ranking(self.store, self.key).model_version
 
 
+@pytest.mark.slow
 def test_start_training_in_the_browser_gives_a_version_whose_score_the_next_task_carries(
     start_backend, label_studio, redis_url, page, tmp_path
 ):

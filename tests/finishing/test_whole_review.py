@@ -5,6 +5,8 @@ import json
 from dataclasses import replace
 from itertools import count
 
+import pytest
+
 from litscreen.demo.sample import QUESTION, sample_review
 from litscreen.projects.overview import load_overview
 from litscreen.projects.terminal import status_json
@@ -62,6 +64,7 @@ class Team:
         return status if idle and voted == len(self.read) else None
 
 
+@pytest.mark.slow
 def test_a_double_screened_review_from_exports_to_report(backend, label_studio, tmp_path):
     files, truth = write_exports(tmp_path)
     options = ["--question", QUESTION, "--reviewers", 2, "--recall", 0.6, "--model", "words"]
@@ -115,6 +118,10 @@ def test_a_double_screened_review_from_exports_to_report(backend, label_studio, 
         "excluded": read - found,
         "sought": found,
         "imported": 0,
+        "registers": [],
+        "columns": [],
+        "full_text": None,
+        "studies": None,
     }
     assert status["agreement"]["observed"] == (read - 1) / read
     for part in ["(blind mode)", "It was met", f"{unread} records were left unread"]:

@@ -260,6 +260,7 @@ def test_key_papers_are_found_ranked_and_taught(make, lead, visit):
     assert "We included 1 key paper" in report_of(page, project).inner_text("#methods-text")
 
 
+@pytest.mark.slow
 def test_the_team_sees_progress_and_an_outage_and_stays_blind(
     make, backend, lead, colleague, visit
 ):

@@ -80,7 +80,8 @@ def test_export_then_import_keeps_every_decision(tmp_path, extension):
     assert "b@example.org at 2026-03-01T00:00:28Z: exclude" in votes
     for entry in STATE.entries:
         record = records[entry.record.id]
-        assert (record.document, record.authors) == (entry.record.document, entry.record.authors)
+        for name in ("title", "abstract", "authors", "journal", "keywords"):
+            assert getattr(record, name) == getattr(entry.record, name)
         assert record.fields["AD"] == "A hospital"
 
 

@@ -125,6 +125,7 @@ def test_a_withdrawn_stop_never_revives(backend, people):
     assert "was withdrawn because a decision was changed" in project.methods
 
 
+@pytest.mark.slow
 def test_after_a_stop_added_records_come_first_and_are_named_as_the_cause(backend, export, people):
     project, a = Project.create(backend, RECORDS[:30], **EASY_STOP), people[0]
     project.screen(a)

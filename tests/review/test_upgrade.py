@@ -73,7 +73,7 @@ def figures(backend, project, path, **settings):
     return rows, status["stopping"]["status"], {name: status[name] for name in kept}
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def test_it_opens_with_the_same_decisions_and_counts_and_screening_goes_on(
     database, release, label_studio, people, tmp_path, request
 ):

@@ -15,7 +15,7 @@ from screeners.features.terms import MAX_CHARACTERS, stems_of, words_of
 from screeners.interface import Document, Question
 
 _NEXT_ITEM = re.compile(r"[,;:()]|\b(?:and|or|such as|as well as|e\.g|i\.e)\b", re.IGNORECASE)
-# In "head and neck cancer" the first word is no item of its own, as it is in "rats and case series".
+# "Head" is no item of its own in "head and neck cancer", though a plural would be.
 _SHARES_A_NOUN = re.compile(r"(?:^|(?<=[,;])|(?<= and)) ?[a-z]+(?<!s)(?<!en) and(?= \w+ \w)", re.I)
 _AGE = re.compile(
     r"\b(?:aged? )?(?:under|over|below|above)?[ <>≤≥]*\d+ years.*|\b(?:under|over) \d+"

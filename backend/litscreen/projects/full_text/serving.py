@@ -22,7 +22,9 @@ A_BREAK = timedelta(minutes=30)
 _served: dict[str, tuple[float, object]] = {}
 
 
-def serve_full_texts(engine: Engine, project: Project, history: History, reread: bool = False) -> None:
+def serve_full_texts(
+    engine: Engine, project: Project, history: History, reread: bool = False
+) -> None:
     """The caller holds the project's upkeep lease."""
     plan = history.full_text
     if not isinstance(plan, FullTextPlan):
