@@ -23,6 +23,9 @@ x-litscreen: &litscreen
     # Label Studio silently makes no webhook for a host name without a dot.
     LITSCREEN_URL: http://backend.litscreen.internal:9090
     LITSCREEN_PUBLIC_URL: ${LITSCREEN_PUBLIC_URL:-http://localhost:9090}
+    LITSCREEN_READER_URL: ${LITSCREEN_READER_URL:-}
+    LITSCREEN_READER_MODEL: ${LITSCREEN_READER_MODEL:-}
+    LITSCREEN_READER_KEY: ${LITSCREEN_READER_KEY:-}
     HF_HUB_OFFLINE: ${HF_HUB_OFFLINE:-0}
   volumes:
     - litscreen:/data
@@ -143,6 +146,11 @@ services:
   encoding-worker:
     <<: *worker
     command: [litscreen, worker, encoding]
+
+  reading-worker:
+    <<: *worker
+    profiles: [reader]
+    command: [litscreen, worker, reading]
 
   training-worker:
     <<: *worker

@@ -9,6 +9,7 @@
     .notice h4 { padding: 8px 12px; font-size: 15px; font-weight: 500; border-radius: 6px; background: rgba(240, 170, 0, 0.2); }
     .notice h4:empty, .citation h4:empty { display: none; }
     .suggestion form { display: none; }
+    .suggestion { white-space: pre-line; }
     .abstract, .abstract .lsf-richtext__container { font-size: 16px; line-height: 1.5; }
     .record h2, .abstract .lsf-richtext__line { width: 100%; unicode-bidi: plaintext; }
     .verdict { flex: 1 1 230px; position: sticky; top: 0; }

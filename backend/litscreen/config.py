@@ -12,7 +12,7 @@ from screeners.errors import ScreeningError
 
 DEFAULT_PORT = 9090
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
-QUEUE_NAMES = ("rounds", "encoding", "training")
+QUEUE_NAMES = ("rounds", "encoding", "reading", "training")
 
 
 def variable(setting: str) -> str:
@@ -37,11 +37,22 @@ class Config:
     secret: str = field(default="", repr=False)
     reconcile_seconds: float = 30.0
     """How often Label Studio is read for decisions whose webhook was lost."""
+    reader_url: str = ""
+    """Of a language model with OpenAI's API. Records go there only if a review's lead says so."""
+    reader_model: str = ""
+    reader_key: str = field(default="", repr=False)
+    reader_timeout: float = 300.0
     demo_account: str = ""
     """The file with the account that the demo's address signs in to."""
 
     def __post_init__(self) -> None:
-        for setting in ("label_studio_url", "label_studio_public_url", "url", "public_url"):
+        for setting in (
+            "label_studio_url",
+            "label_studio_public_url",
+            "url",
+            "public_url",
+            "reader_url",
+        ):
             object.__setattr__(self, setting, _web_address(setting, getattr(self, setting)))
         if self.label_studio_token and not self.label_studio_url:
             raise ScreeningError(
@@ -53,8 +64,15 @@ class Config:
                 f"{variable('label_studio_token')} holds characters that no token has. "
                 "Copy it again from Account & Settings in Label Studio."
             )
-        if not self.reconcile_seconds > 0:
-            raise ScreeningError(f"{variable('reconcile_seconds')} must be above zero.")
+        if bool(self.reader_url) != bool(self.reader_model):
+            raise ScreeningError(
+                f"The reader needs both {variable('reader_url')} and {variable('reader_model')}."
+            )
+        if not (self.reader_key.isascii() and self.reader_key.isprintable()):
+            raise ScreeningError(f"{variable('reader_key')} holds characters that no key has.")
+        for setting in ("reconcile_seconds", "reader_timeout"):
+            if not getattr(self, setting) > 0:
+                raise ScreeningError(f"{variable(setting)} must be above zero.")
 
     @property
     def browser_url(self) -> str:
@@ -70,17 +88,21 @@ class Config:
 
     @classmethod
     def from_environment(cls, **defaults: Any) -> "Config":
-        values = defaults
-        for setting in fields(cls):
-            if text := os.environ.get(variable(setting.name), "").strip():
-                try:
-                    values[setting.name] = setting.type(text)  # type: ignore[operator]
-                except ValueError:
-                    raise ScreeningError(f"{variable(setting.name)} must be a number.") from None
-        return cls(**values)
+        return cls(**defaults | settings_in_environment())
 
     def to_environment(self) -> dict[str, str]:
         return {variable(item.name): str(getattr(self, item.name)) for item in fields(self)}
+
+
+def settings_in_environment(prefix: str = "") -> dict[str, Any]:
+    values = {}
+    for setting in (each for each in fields(Config) if each.name.startswith(prefix)):
+        if text := os.environ.get(variable(setting.name), "").strip():
+            try:
+                values[setting.name] = setting.type(text)  # type: ignore[operator]
+            except ValueError:
+                raise ScreeningError(f"{variable(setting.name)} must be a number.") from None
+    return values
 
 
 def _web_address(setting: str, address: str) -> str:

@@ -90,12 +90,25 @@ class Ranking:
 
 
 @dataclass(frozen=True)
+class Opinions:
+    """What other models made of a pool: one row a record, with NaN where they have not read it."""
+
+    chances: Scores
+    """Of inclusion, in one column for each model."""
+    answers: Scores
+    """One column for each criterion: 1 if it is met, -1 if not, and 0 if that is unclear."""
+
+
+@dataclass(frozen=True)
 class Span:
     """Code points `start` to `end` (exclusive) of an abstract."""
 
     start: int
     end: int
     label: str
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 @dataclass(frozen=True)
@@ -143,6 +156,9 @@ class Ranker(Protocol):
 
     def rank(self, labels: Labels) -> Ranking:
         """Refit. The result depends on `labels` alone, not on earlier calls."""
+
+    def with_opinions(self, opinions: Opinions) -> "Ranker":
+        """A ranker that also learns from these. It is quick to make, and this one is unchanged."""
 
     def scorer(self) -> Scorer:
         """The model of the latest `rank`."""

@@ -112,7 +112,16 @@ def test_a_member_reads_another_persons_review_and_changes_nothing(public, gatew
     }
 
     opened = {route for route, code in codes.items() if code != 403}
-    tabs = ("searches", "duplicates", "protocol", "key-papers", "team", "full-text", "report")
+    tabs = (
+        "searches",
+        "duplicates",
+        "protocol",
+        "key-papers",
+        "team",
+        "reader",
+        "full-text",
+        "report",
+    )
     merges = ("duplicates/merges", "duplicates/1", "duplicates/1/2")
     pages = {"/", "/health", "/reviews/new", "/reviews/4", "/admin/4"}
     readable = {("GET", p) for p in pages | {f"/reviews/4/{tab}" for tab in tabs + merges}}

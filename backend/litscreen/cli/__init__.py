@@ -16,6 +16,7 @@ COMMANDS = {
     "doctor": ["doctor"],
     "progress": ["status", "pilot", "check", "stop", "full-text", "report"],
     "export": ["export"],
+    "reader": ["reader"],
     "finetune": ["finetune", "versions"],
     "ranking": ["rank"],
     "simulate": ["simulate"],

@@ -23,6 +23,9 @@ output_option = click.option(
 model_option = click.option(
     "--model", help="A screener's name or folder, in place of the shipped default."
 )
+score_column_option = click.option(
+    "--score-column", metavar="NAME", help="Another tool's chance of inclusion: 0 to 1, or empty."
+)
 
 
 def question_options(command: Callable[..., None], required: bool = True) -> Callable[..., None]:

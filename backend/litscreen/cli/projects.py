@@ -17,6 +17,7 @@ from litscreen.cli.options import (
     progress_bar,
     project_argument,
     question_options,
+    score_column_option,
 )
 from litscreen.review.settings import (
     MEANINGS,
@@ -76,6 +77,7 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
             help="The statistical test (default) or the empirical estimate.",
         ),
         model_option,
+        score_column_option,
         click.option(
             "--fine-tune-every",
             type=click.IntRange(min=0),

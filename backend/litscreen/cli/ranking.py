@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,12 +12,15 @@ from litscreen.cli.options import (
     model_option,
     output_option,
     question_options,
+    score_column_option,
 )
-from litscreen.cli.reviews import prepared
+from litscreen.cli.reader import checklist_options, read_in_order
+from litscreen.cli.reviews import checked_chances, prepared
 from litscreen.text import count
 from screeners import load_screener
 
 if TYPE_CHECKING:
+    from litscreen.labelstudio.checklists import Checklist
     from litscreen.records.record import Record
     from screeners.interface import Document, Encoder, Question, Ranking
 
@@ -31,20 +34,32 @@ LONG_WAIT = 2000
 @output_option
 @model_option
 @label_column_option
+@score_column_option
+@click.option(
+    "--reader", is_flag=True, help="Send the records to the language model that is set up."
+)
+@checklist_options
 def rank_command(
     files: tuple[Path, ...],
     question: "Question",
     output: Path,
     model: str | None,
     label_column: str | None,
+    score_column: str | None,
+    reader: bool,
+    checklist: tuple[str, ...],
+    tokens: int | None,
 ) -> None:
     """Write every record with its chance of inclusion, likeliest first.
 
     Decisions that come with the files teach the ranking.
     """
     from litscreen.records.writing import check_output
+    from litscreen.review.reader import opinions_of
     from screeners.question_check import check_question
 
+    if (checklist or tokens) and not reader:
+        raise click.UsageError("--criterion and --tokens go with --reader.")
     check_output(output, files)
     screener = load_screener(model)
     records = read_and_summarize(files, label_column)
@@ -55,7 +70,7 @@ def rank_command(
     }
     if labels:
         click.echo(f"Learning from {len(labels):,} decisions in the files.", err=True)
-    documents = [record.document for record in records]
+    documents, chances = [r.document for r in records], checked_chances(records, score_column)
     if screener.encoder and _count_unencoded(screener.encoder, documents) > LONG_WAIT:
         _write_ranking(output, records, screener.prepare(question, documents, None).rank(labels))
         click.echo(
@@ -63,7 +78,15 @@ def rank_command(
             "records are encoded; stop with Ctrl-C to keep the first.",
             err=True,
         )
-    _write_ranking(output, records, prepared(screener, question, records).rank(labels))
+    ranker = prepared(screener, question, records)
+    read: list[Checklist | None] = [None] * len(records)
+    if reader:
+        read = read_in_order(question, checklist, tokens, documents, ranker.rank(labels), labels)
+    if reader or chances:
+        criteria = max((len(each.criteria) for each in read if each), default=0)
+        readings = [each.reading if each else None for each in read]
+        ranker = ranker.with_opinions(opinions_of(readings, criteria, chances))
+    _write_ranking(output, records, ranker.rank(labels), read if reader else None)
     click.echo(f"Wrote {len(records):,} records to {output}, likeliest includes first.")
     if foreign := sum(document.is_surely_in_other_language for document in documents):
         click.echo(
@@ -73,13 +96,21 @@ def rank_command(
         )
 
 
-def _write_ranking(output: Path, records: Sequence["Record"], ranking: "Ranking") -> None:
+def _write_ranking(
+    output: Path,
+    records: Sequence["Record"],
+    ranking: "Ranking",
+    checklists: Sequence["Checklist | None"] | None = None,
+) -> None:
     from litscreen.records.writing import write_records
     from screeners.metrics import best_first
 
     order = best_first(ranking.scores)
-    scores = [{"score": float(f"{chance:.6g}")} for chance in ranking.probabilities[order]]
-    write_records(output, [records[row] for row in order], scores)
+    columns: list[dict[str, Any]] = [{"score": float(f"{p:.6g}")} for p in ranking.probabilities]
+    for own, checklist in zip(columns, checklists or (), strict=False):
+        own["reader_chance"] = checklist and checklist.reading.chance
+        own["reader_checklist"] = checklist and "\n".join(checklist.items())
+    write_records(output, [records[row] for row in order], [columns[row] for row in order])
 
 
 def _count_unencoded(encoder: "Encoder", documents: Sequence["Document"]) -> int:

@@ -60,10 +60,30 @@ def encode_with_cache(encoder: "Encoder", documents: Sequence["Document"]) -> "V
         return cached_vectors(open_store(), encoder, documents, progress)
 
 
-def prepared(screener: "Screener", question: "Question", records: Sequence["Record"]) -> "Ranker":
+def prepared(
+    screener: "Screener",
+    question: "Question",
+    records: Sequence["Record"],
+    score_column: str | None = None,
+) -> "Ranker":
+    from litscreen.review.reader import opinions_of
+
+    chances = checked_chances(records, score_column)
     documents = [record.document for record in records]
     vectors = encode_with_cache(screener.encoder, documents) if screener.encoder else None
-    return screener.prepare(question, documents, vectors)
+    ranker = screener.prepare(question, documents, vectors)
+    return (
+        ranker.with_opinions(opinions_of([None] * len(records), 0, chances)) if chances else ranker
+    )
+
+
+def checked_chances(records: Sequence["Record"], column: str | None) -> list[float] | None:
+    from litscreen.records.chances import chances_in, check_chances
+
+    if not column:
+        return None
+    check_chances(records, column)
+    return chances_in(records, column)
 
 
 def true_labels(file: Path, records: Sequence["Record"]) -> list[bool]:

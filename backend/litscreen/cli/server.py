@@ -27,7 +27,7 @@ def serve_command(host: str, port: int) -> None:
 def worker_command(queues: tuple[str, ...]) -> None:
     """Run jobs from Redis.
 
-    With no QUEUES it takes all three. Give rounds a worker of their own, so that they never
+    With no QUEUES it takes them all. Give rounds a worker of their own, so that they never
     wait behind a training run.
     """
     from litscreen.logs import start_logging

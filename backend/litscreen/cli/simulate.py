@@ -1,6 +1,7 @@
 """Replay the screening of a finished review, without a server."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -13,15 +14,18 @@ from litscreen.cli.options import (
     output_option,
     progress_bar,
     question_options,
+    score_column_option,
 )
 from litscreen.cli.reviews import prepared, true_labels
-from litscreen.review.settings import StoppingRule
+from litscreen.review.settings import ProjectSettings, StoppingRule
 from screeners import load_screener
 from screeners.errors import ScreeningError
 
 if TYPE_CHECKING:
     from litscreen.records.record import Record
-    from screeners.interface import Question, Screener
+    from screeners.interface import Question, Ranker
+
+Prepare = Callable[[Sequence["Record"]], "Ranker"]
 
 
 @click.command("simulate")
@@ -41,15 +45,17 @@ if TYPE_CHECKING:
 )
 @output_option
 @model_option
+@score_column_option
 def simulate_command(
     file: Path,
     question: "Question",
     known: str,
     label_column: str,
     votes: str | None,
-    stopping_rule: str | None,
+    stopping_rule: StoppingRule | None,
     output: Path,
     model: str | None,
+    score_column: str | None,
 ) -> None:
     """Replay the screening of a labelled file, and write the records in the order read.
 
@@ -65,17 +71,17 @@ def simulate_command(
     if votes is not None and known:
         raise click.UsageError("--known does not go with --votes.")
     check_output(output, [file], table=True)
-    screener = load_screener(model)
+    ProjectSettings(stopping_rule=stopping_rule or "test", score_column=score_column or "")
+    prepare = partial(prepared, load_screener(model), question, score_column=score_column)
     if votes is None:
-        _one_reader(screener, question, file, label_column, known, output)
+        _one_reader(prepare, file, label_column, known, output)
     else:
         columns = [*(name.strip() for name in votes.split(",")), label_column]
-        _two_readers(screener, question, file, columns, stopping_rule == "estimate", output)
+        _two_readers(prepare, file, columns, stopping_rule == "estimate", output)
 
 
 def _one_reader(
-    screener: "Screener",
-    question: "Question",
+    prepare: Prepare,
     file: Path,
     label_column: str,
     known: str,
@@ -88,7 +94,7 @@ def _one_reader(
     records = read_and_summarize([file], label_column)
     labels = true_labels(file, records)
     seeds = _known_rows(known, records, file)
-    ranker = prepared(screener, question, records)
+    ranker = prepare(records)
     with progress_bar("Screening") as progress:
         order = screening_order(ranker, labels, seeds, progress).tolist()
     read = [labels[row] for row in order[len(seeds) :]]
@@ -101,8 +107,7 @@ def _one_reader(
 
 
 def _two_readers(
-    screener: "Screener",
-    question: "Question",
+    prepare: Prepare,
     file: Path,
     columns: list[str],
     empirical_stop: bool,
@@ -118,7 +123,7 @@ def _two_readers(
     records = read_and_summarize([file], None)
     team = Team(*(votes_in(records, column, file.name) for column in columns))
     at_risk = [row for row, record in enumerate(records) if risk_of(record)]
-    ranker = prepared(screener, question, records)
+    ranker = prepare(records)
     with progress_bar("Screening") as progress:
         outcome = replay_second_reading(ranker, team, at_risk, None, empirical_stop, progress)
     readings, included = outcome.readings.tolist(), outcome.included.tolist()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from litscreen.config import Config
+from litscreen.config import Config, settings_in_environment, variable
 from litscreen.demo.label_studio import ACCOUNT_FILE, LabelStudioService
 from litscreen.demo.service import LOOPBACK, BackendService, free_port
 from litscreen.engine import open_engine
@@ -43,19 +43,21 @@ class Workspace:
         )
         port = free_port(backend_port)
         config = Config(
+            **settings_in_environment("reader_"),
             data_dir=folder / "litscreen",
             label_studio_url=self.label_studio.url,
             label_studio_token=self.label_studio.account.token,
             url=f"http://{LOOPBACK}:{port}",
             demo_account=str(self.label_studio.folder.absolute() / ACCOUNT_FILE),
         )
-        # Every setting is given, so none of the user's own can lead to another store.
+        # Every other setting is given, so none of the user's own can lead to another store.
         settings = config.to_environment()
         self.backend = BackendService(port, {**os.environ, **settings}, folder / "backend.log")
         self.engine = open_engine(config)
         self.settings_file = folder / "settings.sh"
         with replacing(self.settings_file) as file:
-            lines = (f"export {name}={shlex.quote(value)}\n" for name, value in settings.items())
+            kept = (item for item in settings.items() if item[0] != variable("reader_key"))
+            lines = (f"export {name}={shlex.quote(value)}\n" for name, value in kept)
             file.write(os.fsencode("".join(lines)))
         self._memory_file = folder / "demo.json"
         stored = json.loads(self._memory_file.read_text()) if self._memory_file.exists() else {}

@@ -18,6 +18,7 @@ LONG_WAIT = timedelta(minutes=2)
 WITHOUT_A_WORKER = {
     "rounds": "decisions do not change the ranking",
     "encoding": "records are ranked by their words alone",
+    "reading": "the language model reads nothing",
     "training": "nothing is fine-tuned",
 }
 
@@ -37,7 +38,7 @@ def check_redis(config: Config) -> Iterator[Finding]:
         return
     served = {name.rpartition("-")[2] for worker in workers for name in worker.queue_names()}
     for queue, effect in WITHOUT_A_WORKER.items():
-        if queue not in served:
+        if queue not in served and (queue != "reading" or config.reader_url):
             yield Finding(
                 f"no-{queue}-worker",
                 f"No worker listens to the {queue} queue, so {effect}.",

@@ -14,6 +14,7 @@ from litscreen.gateway.inbox import Inbox
 from litscreen.gateway.live import LiveProject
 from litscreen.gateway.messages import field, tasks_of
 from litscreen.labelstudio import wiring
+from litscreen.labelstudio.checklists import Checklist
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import read_extra_params, read_interface, storable
 from litscreen.labelstudio.predictions import (
@@ -24,13 +25,15 @@ from litscreen.labelstudio.predictions import (
 from litscreen.labelstudio.tasks import record_of
 from litscreen.labelstudio.team_terms import team_spans
 from litscreen.labelstudio.wiring import REVIEWERS
-from litscreen.review.log import Serving
+from litscreen.review.log import ReaderPlan, Serving
+from litscreen.review.reader import checklist_key
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.voting import NO_SUGGESTION
 from litscreen.rounds.intake.protocol import take_protocol
 from litscreen.store import projects
 from litscreen.store.database import batches
 from litscreen.store.rankings import model_versions
+from litscreen.store.readings import readings_by_text
 from litscreen.store.tables import PicoSpans, Project, now
 from litscreen.store.tasks import save_records
 from litscreen.store.vectors import cached_vectors, content_hash
@@ -181,6 +184,7 @@ class Gateway:
         shown = {task: document for task, document in documents.items() if task not in blind}
         probabilities = self._probabilities(live, shown)
         pico = self._pico_spans(shown) if settings.pico_highlights else {}
+        checklists = self._checklists(live.reader, shown) if live.reader else {}
 
         def predicted(task: int, document: Document) -> Json:
             terms = team_spans(document.abstract, settings)
@@ -188,7 +192,14 @@ class Gateway:
                 return blind_prediction(interface, document, terms)
             chance, why = probabilities[task], live.scorer.explain(document)
             return prediction(
-                interface, settings.mode, document, chance, why, pico.get(task, ()), terms
+                interface,
+                settings.mode,
+                document,
+                chance,
+                why,
+                pico.get(task, ()),
+                terms,
+                checklists.get(task),
             )
 
         return {task: predicted(task, document) for task, document in documents.items()}
@@ -210,6 +221,13 @@ class Gateway:
             scored = live.scorer.probabilities(texts, encoder.encode(texts) if encoder else None)
             found.update(zip(unseen, scored.tolist(), strict=True))
         return found
+
+    def _checklists(self, plan: ReaderPlan, documents: dict[int, Document]) -> dict[int, Checklist]:
+        hashes = {task: content_hash(document) for task, document in documents.items()}
+        key = checklist_key(plan.model, plan.prompt)
+        read = readings_by_text(self.engine.store, key, list(hashes.values()))
+        found = {task: read[text] for task, text in hashes.items() if text in read}
+        return {task: Checklist(plan.model, plan.criteria, each) for task, each in found.items()}
 
     def _pico_spans(self, documents: dict[int, Document]) -> dict[int, list[Span]]:
         hashes = {task: content_hash(document) for task, document in documents.items()}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.interface import Interface
+from litscreen.review.log import ReaderPlan
 from litscreen.rounds.rank import NO_QUESTION, digest, version_name
 from litscreen.rounds.state import interface_of
 from litscreen.store.log import load_history
@@ -22,6 +23,7 @@ class LiveProject:
     """The one whose vectors `scorer` takes."""
     ranking: ProjectRanking | None = None
     blind_tasks: frozenset[int] = frozenset()
+    reader: ReaderPlan | None = None
 
 
 def latest(engine: Engine, project: Project) -> LiveProject | None:
@@ -29,7 +31,7 @@ def latest(engine: Engine, project: Project) -> LiveProject | None:
     ranking = load_ranking(engine.store, project.key)
     if ranking is None:
         return None
-    screener = engine.screener(ranking.model)
+    screener, history = engine.screener(ranking.model), load_history(engine.store, project.key)
     return LiveProject(
         project,
         interface_of(project),
@@ -37,7 +39,8 @@ def latest(engine: Engine, project: Project) -> LiveProject | None:
         screener.load_scorer(ranking.scorer),
         screener.encoder if ranking.has_vectors else None,
         ranking,
-        frozenset(load_history(engine.store, project.key).blind_tasks),
+        frozenset(history.blind_tasks),
+        history.reader_in_use,
     )
 
 

@@ -49,7 +49,7 @@ def imported_annotation(imported: ImportedDecision, interface: Interface) -> Jso
     return {"result": [result, text_result(interface, f"Imported from {imported.origin}.")]}
 
 
-def text_result(interface: Interface, text: str) -> Json:
+def text_result(interface: Interface, *texts: str) -> Json:
     assert interface.suggestion
     return {
         "id": "suggestion",
@@ -57,7 +57,7 @@ def text_result(interface: Interface, text: str) -> Json:
         "to_name": interface.suggestion.to_name,
         "type": "textarea",
         "readonly": True,
-        "value": {"text": [text]},
+        "value": {"text": list(texts)},
     }
 
 

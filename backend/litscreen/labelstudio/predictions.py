@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from litscreen.labelstudio.annotations import choice_result, text_result
+from litscreen.labelstudio.checklists import Checklist
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Control, Interface
 from litscreen.records.record import Choice
@@ -39,18 +40,27 @@ def prediction(
     explanation: Explanation,
     pico_spans: Sequence[Span] = (),
     team_spans: Sequence[Span] = (),
+    checklist: Checklist | None = None,
 ) -> Json:
     """It names no version, so Label Studio fills in the one that `/setup` gave."""
     results: list[Json | None] = []
     if interface.suggestion:
-        results.append(text_result(interface, reason(document, probability, explanation)))
+        texts = [
+            reason(document, probability, explanation),
+            *([checklist.text()] if checklist else []),
+        ]
+        results.append(text_result(interface, *texts))
     team = team_spans if interface.evidence else ()
     named = [Span(span.start, span.end, PICO_LABELS[span.label]) for span in pico_spans]
     elements = _apart(named, team) if interface.pico else []
     results += _highlights(interface.evidence, document, team, _TEAM)
-    results += _highlights(
-        interface.evidence, document, _apart(explanation.spans, [*team, *elements])
+    # Quotes replace the learner's words, but only where the checklist says whose they are.
+    evidence = (
+        checklist.spans(document.abstract)
+        if checklist and interface.suggestion
+        else explanation.spans
     )
+    results += _highlights(interface.evidence, document, _apart(evidence, [*team, *elements]))
     results += _highlights(interface.pico, document, elements)
     likely = probability >= LIKELY
     score = probability if explanation.is_readable else None
@@ -62,11 +72,15 @@ def prediction(
 
 def parts_shown(made: Json) -> tuple[str, ...]:
     """What a reviewer sees of the model's opinion."""
-    if made["score"] is None:
-        return ()
     kinds = {"textarea": "score", "labels": "highlights", "choices": "preselection"}
-    results = (result for result in made["result"] if not result["id"].startswith(_TEAM))
-    return tuple(dict.fromkeys(kinds[result["type"]] for result in results))
+    results = [result for result in made["result"] if not result["id"].startswith(_TEAM)]
+    parts = [kinds[result["type"]] for result in results if made["score"] is not None]
+    parts += [
+        "checklist"
+        for result in results
+        if len(result["value"].get("text", ())) > 1 and result["type"] == "textarea"
+    ]
+    return tuple(dict.fromkeys(parts))
 
 
 def reason(document: Document, probability: float, explanation: Explanation) -> str:
@@ -103,7 +117,7 @@ def reason(document: Document, probability: float, explanation: Explanation) -> 
 
 def _apart(spans: Sequence[Span], others: Sequence[Span]) -> list[Span]:
     """Where two highlights overlap, their colours mix to one that is in no legend."""
-    return [s for s in spans if not any(s.start < o.end and o.start < s.end for o in others)]
+    return [s for s in spans if not any(map(s.overlaps, others))]
 
 
 def _highlights(

@@ -8,7 +8,8 @@ from litscreen.labelstudio.reasons import with_reasons
 from litscreen.projects.conflicts import serve_conflicts_afresh
 from litscreen.projects.state import fresh_state, ranked_project
 from litscreen.review.log import Rescreening
-from litscreen.review.sequence import excluded_under_earlier_criteria, words_of
+from litscreen.review.sequence import excluded_under_earlier_criteria
+from litscreen.review.wording import words_of
 from litscreen.rounds.intake import take_changes
 from litscreen.rounds.intake.protocol import Request, take_protocol
 from litscreen.rounds.repair import repair

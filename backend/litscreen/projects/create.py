@@ -15,6 +15,7 @@ from litscreen.projects.connect import check_backend, check_settings
 from litscreen.projects.importing import import_records
 from litscreen.projects.state import ADMIN
 from litscreen.projects.tabs import add_first_tab
+from litscreen.records.chances import check_chances
 from litscreen.records.display import as_shown
 from litscreen.records.record import Record
 from litscreen.review.log import Description, Management
@@ -63,6 +64,8 @@ def create_project(
     if not records:
         raise ScreeningError("There are no records to screen.")
     check_title(title)
+    if settings.score_column:
+        check_chances(records, settings.score_column)
     shortest, longest = TITLE_LENGTHS
     config = render_config(question)
     title = title or shorten(question.text, longest, placeholder="…")

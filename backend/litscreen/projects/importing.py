@@ -16,6 +16,7 @@ from litscreen.labelstudio.tasks import (
 )
 from litscreen.projects.matching import place_records, sighting_of
 from litscreen.projects.state import find_project
+from litscreen.records.chances import check_chances
 from litscreen.records.display import as_it_came, as_shown
 from litscreen.records.duplicates import DoubtfulPair, doubtful_between, merge
 from litscreen.records.record import FileKind, Record
@@ -61,6 +62,8 @@ def add_records(
         if not catch_up(engine, key):
             raise unknown_project(project_id)
         project, history = get_project(engine.store, key), load_history(engine.store, key)
+        if column := project.settings.score_column:
+            check_chances(records, column, may_be_absent=True)
         known = history.descriptions.keys() & history.files.keys()
         append(engine.store, key, [each for each in descriptions if each.file not in known])
         keep_copies(engine.store, key, copies)

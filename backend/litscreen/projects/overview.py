@@ -1,5 +1,6 @@
 """A review's summary with the state of the machinery behind it: jobs and model versions."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,6 +10,7 @@ from litscreen.engine import Engine
 from litscreen.labelstudio.question import shown_wrongly
 from litscreen.projects.conflicts import conflicts_url
 from litscreen.projects.full_text.serving import full_text_url
+from litscreen.records.chances import chances_in
 from litscreen.review.log import Amendment, Refusal
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import Summary, summarise
@@ -23,6 +25,7 @@ JOB_NAMES = {
     "round": "Re-ranking",
     "encode": "Reading the records into the model",
     "upkeep": "Serving what needs another look",
+    "read": "Asking the language model",
     "fine-tune": "Fine-tuning",
     "pico": "Finding PICO highlights",
 }
@@ -100,6 +103,11 @@ def _warnings(project: Project, state: ReviewState) -> Iterator[str]:
     for edit in edits[-2:]:
         if isinstance(edit, Refusal) and now() - edit.at < REFUSAL_SHOWN_FOR:
             yield f"An edit in Label Studio was refused on {moment(edit.at)}. {edit.cause}"
+    column = state.settings.score_column
+    if column and not any(
+        map(math.isfinite, chances_in([e.record for e in state.entries], column))
+    ):
+        yield f"No record has a chance of inclusion in the column {column}, so it is not used."
     if not project.connected and (problem := shown_wrongly(project.label_config, state.question)):
         yield f"{problem} Correct it under Settings > Labeling Interface > Code."
 

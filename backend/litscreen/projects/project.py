@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from litscreen.engine import Engine, open_engine
-from litscreen.projects import actions, amending, key_papers, pairs, people, rereading
+from litscreen.projects import actions, amending, key_papers, pairs, people, reader, rereading
 from litscreen.projects.connect import add_suggestion_tags, connect_project, set_project
 from litscreen.projects.create import create_project
 from litscreen.projects.disconnecting import disconnect
@@ -199,6 +199,19 @@ class Project:
     def set(self, *, why: str = "", **settings: Any) -> ProjectSettings:
         return set_project(self.engine, self.id, why, self.by, **_known(settings)).settings
 
+    def reader_offer(self, criteria: Sequence[str] | None = None) -> reader.Offer:
+        """Where the records would go, with which checklist, and for about how many tokens."""
+        return reader.offer(self.engine, find_project(self.engine, self.id), criteria)
+
+    def start_reader(
+        self, criteria: Sequence[str] | None = None, most_tokens: int | None = None
+    ) -> str:
+        """Send the titles and abstracts to the language model that the admin has set up."""
+        return reader.start_reader(self.engine, self.id, criteria, most_tokens, self.by)
+
+    def stop_reader(self) -> str:
+        return reader.stop_reader(self.engine, self.id, self.by)
+
     def set_key_papers(self, references: Sequence[str] | str) -> None:
         """Each is a DOI, a PubMed id or a title."""
         row = find_project(self.engine, self.id)
@@ -291,7 +304,7 @@ def _searches(files: Paths | Searches) -> Searches:
 
 
 def _known(settings: dict[str, Any]) -> dict[str, Any]:
-    names = vars(ProjectSettings())
-    if unknown := settings.keys() - names:
+    names = [name for name in vars(ProjectSettings()) if name != "reader"]
+    if unknown := settings.keys() - set(names):
         raise ScreeningError(f"There is no setting {min(unknown)}. They are: {', '.join(names)}.")
     return settings

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from litscreen.projects.overview import Overview
-from litscreen.report import full_text, rereading
+from litscreen.report import automation, full_text, rereading
 from litscreen.review.decisions import Decision
 from litscreen.review.samples import Sample
 from litscreen.review.second_reading import SecondReading
@@ -72,6 +72,8 @@ def status_json(overview: Overview) -> dict[str, Any]:
             ],
         },
         "second_reading": summary.second_reading and _second_reading(summary.second_reading),
+        "reader": summary.reader
+        and {"read": summary.reader.read, **_agreement(summary.reader.agreement)},
         "samples": list(map(_sample, summary.samples)),
         "full_text_url": overview.full_text_url or None,
         "full_texts": [
@@ -110,6 +112,7 @@ def status_text(overview: Overview) -> str:
     for label, text in (
         *_review_lines(overview.summary),
         *(("Read twice", sentence) for sentence in rereading.sentences(overview.summary)),
+        *(("Opinions", sentence) for sentence in automation.opinion_sentences(overview.summary)),
         *(("Full text", sentence) for sentence in full_text.sentences(overview.summary)),
         *_waiting_lines(overview),
         *_machinery_lines(overview),

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 from litscreen.review.log import Model
 from litscreen.review.state import ReviewState
+from litscreen.review.summary import Summary
+from litscreen.review.wording import kappa_text
 from litscreen.text import count
+from screeners.agreement import Agreement
 
 _OF_THE_DEFAULT = (
     "Its developers replayed 29 finished reviews, each ranked by a model trained without it. On "
@@ -14,7 +17,7 @@ _OF_THE_DEFAULT = (
 )
 _OF_THE_WORDS = (
     "Its developers replayed 29 finished reviews, each ranked by a model trained without it. On "
-    "average, 13% of the pairs of an include and an exclude came in the wrong order, against 50% "
+    "average, 12.5% of the pairs of an include and an exclude came in the wrong order, against 50% "
     "by chance. The stopping rules were validated with the default model, not with this one."
 )
 _OF_THE_SECOND_READING = (
@@ -39,6 +42,30 @@ def model_sentence(state: ReviewState) -> str:
     return (
         f"Its model was {_name(model)}, a logistic regression on {_features(model)}, which had "
         f"been trained on {_training(model)}."
+    )
+
+
+def opinion_sentences(summary: Summary) -> Iterator[str]:
+    plan, record = summary.state.history.reader_plan, summary.reader
+    if plan and record and record.read:
+        yield (
+            f"A language model, {plan.model}, checked {count(record.read, 'record')} against "
+            f"{count(len(plan.criteria), 'criterion', 'criteria')}. Its answers informed the "
+            "ranking, with a weight learnt from the reviewers' decisions; it cast no vote and "
+            "excluded nothing."
+        )
+        if record.agreement.records:
+            yield agreement_sentence(record.agreement)
+    if column := summary.state.settings.score_column:
+        yield f"The ranking also learnt from another tool's scores (the column “{column}”)."
+
+
+def agreement_sentence(agreement: Agreement) -> str:
+    includes = agreement.both_include + agreement.only_first
+    return (
+        f"It would have included {agreement.both_include:,} of the {count(includes, 'include')} "
+        f"and {agreement.only_second:,} of the {count(agreement.records - includes, 'exclude')} "
+        f"that it read (Cohen's kappa {kappa_text(agreement.kappa)})."
     )
 
 

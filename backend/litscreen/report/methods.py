@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from litscreen.report import full_text, rereading, screening
+from litscreen.report import automation, full_text, rereading, screening
 from litscreen.review.changes import changes_during_screening
 from litscreen.review.decisions import Decision
 from litscreen.review.key_papers import KEY_PAPER, is_taught
@@ -18,7 +18,14 @@ from litscreen.text import count, listed
 
 def methods_text(summary: Summary) -> str:
     parts = (
-        *(_search, screening.people, screening.order, _stopping, _safeguards),
+        *(
+            _search,
+            screening.people,
+            screening.order,
+            automation.opinion_sentences,
+            _stopping,
+            _safeguards,
+        ),
         *(rereading.sentences, _outcome, full_text.sentences),
     )
     return " ".join(sentence for part in parts for sentence in part(summary))

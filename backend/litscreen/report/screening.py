@@ -14,6 +14,7 @@ from litscreen.text import count, listed
 
 _SHOWN = {
     "score": "the model's score",
+    "checklist": "a language model's checklist of the criteria",
     "highlights": "highlighted words",
     "preselection": "the model's answer already selected",
 }

@@ -11,15 +11,16 @@ from litscreen.review.log import (
     Arrival,
     PilotEnd,
     Protocol,
+    ReaderPlan,
     Rescreening,
     Separation,
     Stop,
     StopWithdrawal,
     Teaching,
 )
-from litscreen.review.sequence import screening_began, words_of
+from litscreen.review.sequence import screening_began
 from litscreen.review.state import ReviewState
-from litscreen.review.wording import RULE_NAMES, day, percent
+from litscreen.review.wording import RULE_NAMES, day, percent, words_of
 from litscreen.text import count
 
 _SETTINGS: dict[str, tuple[str, Any]] = {
@@ -30,6 +31,8 @@ _SETTINGS: dict[str, tuple[str, Any]] = {
     "second_reading": ("the targeted second reading", lambda is_on: "on" if is_on else "off"),
     "second_reading_floor": ("the floor of the second reading", percent),
     "spot_check": ("the share for the spot check", percent),
+    "reader": ("the language model", lambda is_on: "on" if is_on else "off"),
+    "score_column": ("the column of scores", lambda name: name or "none"),
     "mode": ("the display mode", str),
     "model": ("the starting model", lambda model: model or "the default"),
 }
@@ -120,7 +123,7 @@ def amendments(before: Protocol, after: Protocol, clarification: bool = False) -
 
 
 def _of_events(state: ReviewState) -> Iterator[Change]:
-    protocol, stopped_on = Protocol(), ""
+    protocol, stopped_on, prompt = Protocol(), "", ""
     for event in state.history.events:
         if isinstance(event, Amendment):
             for text in amendments(protocol, event.protocol, event.clarification):
@@ -135,6 +138,9 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
             yield Change(event.at, f"{papers} {what}", event.by)
         elif isinstance(event, Separation):
             yield Change(event.at, "a merge of duplicates was undone", event.by)
+        elif isinstance(event, ReaderPlan) and event.prompt != prompt:
+            prompt = event.prompt
+            yield Change(event.at, "the language model was given a new checklist", event.by)
         elif isinstance(event, PilotEnd):
             yield Change(event.at, "the pilot was ended before everyone had finished it", event.by)
         elif isinstance(event, Stop):

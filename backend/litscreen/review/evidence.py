@@ -58,7 +58,7 @@ def _weigh(stretch: Stretch, settings: ProjectSettings) -> Evidence:
     labels, recall, confidence = stretch.labels, settings.recall, settings.confidence
     pool_size, before = stretch.pool_size, stretch.found_before
     p = p_value(labels, pool_size, recall, found_before=before)
-    screening = _with_probabilities(stretch)
+    screening = None if settings.has_opinions else _with_probabilities(stretch)
     estimate = estimate_remaining(screening) if screening else None
     met, to_go = not stretch.undecided, None
     if settings.stopping_rule == "test":

@@ -11,6 +11,7 @@ from litscreen.review import log
 from litscreen.review.log import LogEntry, Protocol, Route
 from litscreen.review.settings import ProjectSettings
 from litscreen.review.trail import NO_TRAIL, Trail
+from litscreen.review.wording import words_of
 
 RECORDS_ADDED = "records were added"
 Sighting = tuple[str, int]
@@ -67,6 +68,7 @@ class History:
     merged_into: dict[int, int] = field(default_factory=dict)
     unreachable_since: datetime | None = None
     model: log.Model | None = None
+    reader_plan: log.ReaderPlan | None = None
     selections: list[log.Selection] = field(default_factory=list)
     """Less the tasks that were deleted. A pilot that was ended asks for one reader."""
     selected: dict[int, Route] = field(default_factory=dict)
@@ -100,6 +102,13 @@ class History:
     def unread_and_deleted_since_the_stop(self) -> int:
         since = (gone for gone in self.removed if self.stop and gone.stop == self.stop)
         return sum(gone.was_unread for gone in since)
+
+    @property
+    def reader_in_use(self) -> log.ReaderPlan | None:
+        """An amendment pauses it, since its checklist may no longer be the review's criteria."""
+        plan, question = self.reader_plan, self.protocol.question
+        is_current = plan and words_of(plan.question) == words_of(question)
+        return plan if is_current and self.settings.reader else None
 
     @property
     def has_stopped(self) -> bool:
@@ -200,6 +209,8 @@ class History:
                 self.managers = event.managers
             case log.Description():
                 self.descriptions[event.file] = event
+            case log.ReaderPlan():
+                self.reader_plan = event
             case log.KeyPapers():
                 self.key_papers = event.references
             case log.Outage():

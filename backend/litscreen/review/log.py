@@ -235,6 +235,18 @@ class PilotEnd(LogEntry, frozen=True, kw_only=True):
     by: str = ""
 
 
+class ReaderPlan(LogEntry, frozen=True, kw_only=True):
+    """Someone has agreed that the records go to this address, with these instructions."""
+
+    address: str
+    model: str
+    question: Question
+    criteria: tuple[str, ...]
+    prompt: str
+    most_tokens: int
+    by: str = ""
+
+
 class FullTextPlan(LogEntry, frozen=True, kw_only=True):
     """From now on the includes are assessed in Label Studio, in this way."""
 
@@ -452,6 +464,7 @@ AnyEntry = (
     | RandomDraw
     | Selection
     | PilotEnd
+    | ReaderPlan
     | FullTextPlan
     | FullTextProject
     | FullTextCounts

@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
 from litscreen.review.decisions import Decision, learning_label
 from litscreen.review.log import Amendment, Route
 from litscreen.review.state import Entry, ReviewState
-from screeners.question import Question
+from litscreen.review.wording import words_of
 
 HALF_DECIDED = (Decision.AWAITING_SECOND, Decision.CONFLICT)
 Label = Callable[[Entry], bool | None]
@@ -66,12 +66,6 @@ def unread_additions(state: ReviewState) -> list[int]:
 
 def screening_began(state: ReviewState) -> datetime | None:
     return min(filter(None, (entry.reached_at for entry in state.entries)), default=None)
-
-
-def words_of(question: Question | None) -> tuple[str, ...]:
-    """What a question says, however it is laid out."""
-    parts = (question.text, question.criteria, *astuple(question.pico)) if question else ()
-    return tuple(" ".join(part.split()) for part in parts)
 
 
 def criteria_changed_at(state: ReviewState) -> datetime | None:

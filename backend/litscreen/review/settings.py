@@ -35,6 +35,10 @@ class ProjectSettings:
     fine_tune_options: dict[str, Any] = field(default_factory=dict)
     """Fine-tuning settings that differ from the defaults."""
     pico_highlights: bool = False
+    reader: bool = False
+    """A language model checks the records, as the log's latest `ReaderPlan` says."""
+    score_column: str = ""
+    """The records' field with another tool's chance of inclusion."""
     choices: dict[str, str] = field(default_factory=dict)
     """What the team has said that the interface's choices mean, by their wording."""
     terms_for: tuple[str, ...] = ()
@@ -65,6 +69,11 @@ class ProjectSettings:
             raise ScreeningError("The recall and confidence must be numbers such as 0.95.")
         check_target(self.recall, self.confidence)
         self._check_rereading()
+        if self.stopping_rule == "estimate" and self.has_opinions:
+            raise ScreeningError(
+                "The empirical stopping rule has not been shown to hold with a language model or "
+                "a score column. Choose the statistical test."
+            )
         if self.stopping_rule == "estimate" and self.recall > HIGHEST_ESTIMATED_RECALL:
             raise ScreeningError(
                 "The empirical rule did not hold on finished reviews for a target above "
@@ -88,6 +97,10 @@ class ProjectSettings:
     def rereads(self) -> bool:
         """A record that one person has decided may still go to a second."""
         return self.second_reading or self.spot_check > 0
+
+    @property
+    def has_opinions(self) -> bool:
+        return bool(self.reader or self.score_column)
 
     @property
     def has_terms(self) -> bool:

@@ -1,7 +1,7 @@
 """A project at one moment: all that status, stopping, export and the report are made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from litscreen.records.record import Record
@@ -53,6 +53,8 @@ class ReviewState:
     model_version: str = ""
     terms_for: tuple[str, ...] = ()
     terms_against: tuple[str, ...] = ()
+    reader_chances: Mapping[int, float] = field(default_factory=dict)
+    """By task, under the latest `ReaderPlan`."""
 
     @property
     def question(self) -> Question | None:

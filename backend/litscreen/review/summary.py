@@ -9,6 +9,7 @@ from litscreen.review.full_text import Report, reports
 from litscreen.review.log import Route
 from litscreen.review.prisma import Prisma, exclusion_reasons, prisma_counts
 from litscreen.review.random_check import RandomCheck, random_check
+from litscreen.review.reader import ReaderRecord, reader_record
 from litscreen.review.reviewers import (
     PairAgreement,
     doubted_excludes,
@@ -50,6 +51,7 @@ class Summary:
     reasons: dict[str, int]
     samples: tuple[Sample, ...]
     second_reading: SecondReading | None
+    reader: ReaderRecord | None
     reports: dict[int, Report]
     """Those that are sought in full text, once that stage is begun here."""
 
@@ -110,6 +112,7 @@ def summarise(state: ReviewState) -> Summary:
         reasons=exclusion_reasons(state),
         samples=samples(state),
         second_reading=second,
+        reader=reader_record(state),
         reports=sought,
     )
 

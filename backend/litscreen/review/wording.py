@@ -1,10 +1,12 @@
 """Numbers as a reader expects them, the same on the page, in the terminal and in the report."""
 
 import math
+from dataclasses import astuple
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
 from litscreen.review.settings import ProjectSettings
+from screeners.question import Question
 
 if TYPE_CHECKING:
     from screeners.stopping.estimate import Estimate
@@ -68,3 +70,9 @@ def day(at: date) -> str:
 
 def moment(at: datetime) -> str:
     return f"{day(at)}, {at.astimezone(UTC):%H:%M} UTC"
+
+
+def words_of(question: Question | None) -> tuple[str, ...]:
+    """What a question says, however it is laid out."""
+    parts = (question.text, question.criteria, *astuple(question.pico)) if question else ()
+    return tuple(" ".join(part.split()) for part in parts)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,13 @@ from sqlalchemy import select
 
 from litscreen import __version__
 from litscreen.engine import Engine
-from litscreen.review.log import Model, Software
+from litscreen.review.log import Model, ReaderPlan, Software
+from litscreen.review.reader import opinions_of
 from litscreen.rounds.blend import served_ranking
 from litscreen.rounds.encoding import vectors_are_ready
 from litscreen.store.log import append, load_history
 from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
+from litscreen.store.readings import count_readings, readings_by_task
 from litscreen.store.tables import ModelVersion, Project, now
 from litscreen.store.tasks import load_pool
 from litscreen.store.vectors import cached_vectors
@@ -33,6 +35,9 @@ class _Prepared:
     text_marks: NDArray[np.int64]
     has_vectors: bool
     ranker: Ranker
+    chances: list[float] | None
+    informed: dict[object, Ranker] = field(default_factory=dict)
+    """The ranker with the latest opinions, under what tells those from others."""
 
 
 _prepared: OrderedDict[str, _Prepared] = OrderedDict()
@@ -43,11 +48,13 @@ def rank_project(
 ) -> ProjectRanking:
     """`labels` are by task id. Returns `last` if nothing that it depends on has changed."""
     _log_software(engine, project)
-    identity = (project.pool_revision, project.question, project.settings.model)
+    settings, plan = project.settings, load_history(engine.store, project.key).reader_in_use
+    answers = plan and (plan.model, plan.prompt, count_readings(engine.store, project.key, plan))
+    identity = (project.pool_revision, project.question, settings.model, settings.score_column)
     pool = _prepared.get(project.key)
     is_current = pool is not None and pool.identity == identity and pool.has_vectors
     has_vectors = is_current or vectors_are_ready(engine, project)
-    inputs = _digest(engine, project, labels, has_vectors)
+    inputs = _digest(engine, project, labels, (has_vectors, answers))
     if last and last.inputs == inputs:
         return last
     if not pool or (pool.identity, pool.has_vectors) != (identity, has_vectors):
@@ -57,7 +64,11 @@ def rank_project(
     position = {task_id: index for index, task_id in enumerate(pool.task_ids)}
     known = {position[task_id]: label for task_id, label in labels.items() if task_id in position}
     task_ids = np.array(pool.task_ids, dtype=np.int64)
-    ranking, version = served_ranking(engine, project, task_ids, pool.ranker.rank(known), known)
+    if answers not in pool.informed:
+        pool.informed.clear()
+        pool.informed[answers] = _with_opinions(engine, project, pool, plan)
+    ranker = pool.informed[answers]
+    ranking, version = served_ranking(engine, project, task_ids, ranker.rank(known), known)
     name = version or engine.screener(project.settings.model).name
     result = ProjectRanking(
         model_version=version_name(name, has_vectors, len(known), inputs),
@@ -67,8 +78,8 @@ def rank_project(
         task_ids=task_ids,
         text_marks=pool.text_marks,
         ranking=ranking,
-        terms=pool.ranker.terms(),
-        scorer=pool.ranker.scorer().to_bytes(),
+        terms=ranker.terms(),
+        scorer=ranker.scorer().to_bytes(),
     )
     save_ranking(engine.store, project.key, result)
     return result
@@ -99,14 +110,27 @@ def _log_software(engine: Engine, project: Project) -> None:
         append(engine.store, project.key, [Software(at=now(), versions=versions, model=model)])
 
 
-def _digest(engine: Engine, project: Project, labels: dict[int, bool], has_vectors: bool) -> str:
+def _digest(engine: Engine, project: Project, labels: dict[int, bool], features: object) -> str:
     query = select(ModelVersion.number, ModelVersion.promoted).filter_by(project_key=project.key)
     with engine.store.transaction() as session:
         versions = [tuple(row) for row in session.execute(query.order_by(ModelVersion.number))]
     history = load_history(engine.store, project.key)
     shown = project.label_config, project.settings, history.blind_tasks
-    model = has_vectors, versions, history.versions.get("encoder")
+    model = features, versions, history.versions.get("encoder")
     return digest(project.pool_revision, project.question, labels, model, shown)
+
+
+def _with_opinions(
+    engine: Engine, project: Project, pool: _Prepared, plan: ReaderPlan | None
+) -> Ranker:
+    if not pool.task_ids or (plan is None and pool.chances is None):
+        return pool.ranker
+    read = readings_by_task(engine.store, project.key, plan) if plan else {}
+    readings, criteria = (
+        [read.get(task) for task in pool.task_ids],
+        len(plan.criteria) if plan else 0,
+    )
+    return pool.ranker.with_opinions(opinions_of(readings, criteria, pool.chances))
 
 
 def _prepare(
@@ -114,7 +138,7 @@ def _prepare(
 ) -> _Prepared:
     _prepared.pop(project.key, None)
     screener = engine.screener(project.settings.model)
-    pool = load_pool(engine.store, project.key)
+    pool = load_pool(engine.store, project.key, project.settings.score_column)
     while _prepared and (
         sum(len(other.task_ids) for other in _prepared.values()) + len(pool.task_ids)
         > RECORDS_IN_MEMORY
@@ -125,5 +149,6 @@ def _prepare(
         vectors = cached_vectors(engine.store, screener.encoder, pool.documents)
     ranker = screener.prepare(project.question or NO_QUESTION, pool.documents, vectors)
     marks = np.fromiter(map(text_mark, pool.documents), np.int64)
-    _prepared[project.key] = _Prepared(identity, pool.task_ids, marks, has_vectors, ranker)
+    chances = pool.chances if project.settings.score_column else None
+    _prepared[project.key] = _Prepared(identity, pool.task_ids, marks, has_vectors, ranker, chances)
     return _prepared[project.key]

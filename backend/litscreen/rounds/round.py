@@ -1,5 +1,7 @@
 """One round, and the work that it may set off."""
 
+from datetime import timedelta
+
 from sqlalchemy import func, select
 
 from litscreen.engine import Engine
@@ -18,6 +20,7 @@ from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Job, ModelVersion, Project, now
 
+READER_REST = timedelta(minutes=2)
 NO_ANSWER = (None, 502, 503, 504)
 """From Label Studio, or from a proxy in front of it."""
 
@@ -80,6 +83,25 @@ def play_round(
         check_stop(store, project, always=project.settings.stopping_rule == "estimate")
     if train or result is not last:
         _request_training(engine, project, len(labels), train)
+    if project.settings.reader:
+        _request_reading(engine, project)
+
+
+def _request_reading(engine: Engine, project: Project) -> None:
+    """When there may be more to read, and some time after a failure. The job goes on by itself."""
+    store, config = engine.store, engine.config
+    history = load_history(store, project.key)
+    job = next((job for job in list_jobs(store, project.key) if job.kind == "read"), None)
+    inputs = digest(
+        project.pool_revision,
+        history.reader_in_use,
+        history.stop,
+        config.reader_url,
+        config.reader_model,
+    )
+    has_rested = job and job.state == "failed" and now() - (job.finished_at or now()) > READER_REST
+    if not job or has_rested or job.options.get("inputs") != inputs:
+        request_job(store, project.key, "read", {"inputs": inputs})
 
 
 def _request_training(engine: Engine, project: Project, decisions: int, asked: bool) -> None:

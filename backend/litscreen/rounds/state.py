@@ -7,6 +7,7 @@ from litscreen.store import Store
 from litscreen.store.log import load_history
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
+from litscreen.store.readings import readings_by_task
 from litscreen.store.tables import Project
 from litscreen.store.tasks import imported_choices, load_records
 
@@ -15,6 +16,7 @@ def load_state(store: Store, key: str) -> ReviewState:
     project, history = get_project(store, key), load_history(store, key)
     result = load_ranking(store, key)
     probabilities = result.probabilities_by_task() if result else {}
+    readings = readings_by_task(store, key, history.reader_plan) if history.reader_plan else {}
     return ReviewState(
         project_id=project.id,
         key=key,
@@ -24,6 +26,7 @@ def load_state(store: Store, key: str) -> ReviewState:
         model_version=result.model_version if result else "",
         terms_for=result.terms.terms_for if result else (),
         terms_against=result.terms.terms_against if result else (),
+        reader_chances={task: reading.chance for task, reading in readings.items()},
     )
 
 

@@ -17,11 +17,12 @@ from litscreen.store.tables import Job, now
 from screeners.errors import ScreeningError
 
 Outcome = Literal["finished", "refused", "failed", "cancelled"]
-_ROUNDS, _ENCODING, _TRAINING = QUEUE_NAMES
+_ROUNDS, _ENCODING, _READING, _TRAINING = QUEUE_NAMES
 QUEUES = {
     "round": _ROUNDS,
     "encode": _ENCODING,
     "upkeep": _ENCODING,
+    "read": _READING,
     "fine-tune": _TRAINING,
     "pico": _TRAINING,
 }

@@ -93,6 +93,8 @@ class Project(Base):
     """As last seen. A fall means that someone deleted predictions."""
     pool_revision: Mapped[str] = mapped_column(default="")
     """Changes when a task is added, removed or reworded."""
+    reader_tokens: Mapped[int] = mapped_column(default=0)
+    """All that the language model has used for this review."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property
@@ -298,3 +300,13 @@ class PicoSpans(Base):
     content_hash: Mapped[str] = mapped_column(primary_key=True)
     spans: Mapped[list[Any]]
     """[start, end, label] in the abstract, with label P, I, C or O."""
+
+
+class StoredReading(Base):
+    __tablename__ = "readings"
+
+    checklist: Mapped[str] = mapped_column(primary_key=True)
+    content_hash: Mapped[str] = mapped_column(primary_key=True)
+    reading: Mapped[str | None]
+    """A `Reading` as JSON. None while no answer could be used."""
+    failures: Mapped[int] = mapped_column(default=0)

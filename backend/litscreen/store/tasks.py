@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
+from litscreen.records.chances import chances_in
 from litscreen.records.record import Record, provenance_of, record_from
 from litscreen.store.database import Store, batches, insert_missing
 from litscreen.store.tables import Project, Task, TaskText, Vector
@@ -21,6 +22,8 @@ class Pool:
 
     task_ids: list[int]
     documents: list[Document]
+    chances: list[float]
+    """Another tool's, if a column of them was asked for."""
 
 
 def save_records(store: Store, key: str, records: dict[int, Record]) -> None:
@@ -87,16 +90,17 @@ def imported_choices(store: Store, key: str) -> dict[int, str]:
     return dict(select_tasks(store, key, Task.id, Task.imported, where=Task.imported.is_not(None)))
 
 
-def load_pool(store: Store, key: str) -> Pool:
+def load_pool(store: Store, key: str, score_column: str = "") -> Pool:
     query = select(TaskText.id, TaskText.title, TaskText.abstract, TaskText.provenance)
     query = query.filter_by(project_key=key).order_by(TaskText.id)
-    pool = Pool([], [])
+    pool = Pool([], [], [])
     with store.transaction() as session:
         # Row by row, since a record's other fields can be far larger than what is kept of them.
         for task, title, abstract, kept in session.execute(query.execution_options(yield_per=1000)):
             record = Record(task, title, abstract, journal=kept["journal"], fields=kept["fields"])
             pool.task_ids.append(task)
             pool.documents.append(record.document)
+            pool.chances.extend(chances_in([record], score_column) if score_column else ())
     return pool
 
 

@@ -26,6 +26,7 @@ def render_review(template: str, row: tables.Project, **values: Any) -> str:
         "row": row,
         "project_url": config.label_studio_url and config.project_url(row.id),
         "admin": access.manages(row),
+        "has_reader": bool(config.reader_url or row.settings.reader),
         "blind": is_blinded(row),
     }
     return render(template, **shared | values)

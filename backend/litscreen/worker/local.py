@@ -21,9 +21,9 @@ from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
-IDLE_SECONDS = {"rounds": float("inf"), "encoding": 60.0, "training": 0.0}
+IDLE_SECONDS = {"rounds": float("inf"), "encoding": 60.0, "reading": 10.0, "training": 0.0}
 """How long a child waits for more work before it leaves and frees its memory."""
-NICENESS = {"rounds": 5, "encoding": 10, "training": 19}
+NICENESS = {"rounds": 5, "encoding": 10, "reading": 10, "training": 19}
 
 
 class LocalRunner:

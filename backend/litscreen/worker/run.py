@@ -8,6 +8,7 @@ from litscreen.engine import Engine
 from litscreen.finetune.highlights import run_pico_highlights
 from litscreen.finetune.job import run_fine_tune
 from litscreen.projects.upkeep import run_upkeep
+from litscreen.reader.job import run_reader
 from litscreen.rounds.encoding import run_encoding
 from litscreen.rounds.round import run_round
 from litscreen.store import ledger
@@ -20,6 +21,7 @@ FUNCTIONS: dict[str, Callable[[Engine, str, RunningJob], str | None]] = {
     "round": run_round,
     "encode": run_encoding,
     "upkeep": run_upkeep,
+    "read": run_reader,
     "fine-tune": run_fine_tune,
     "pico": run_pico_highlights,
 }

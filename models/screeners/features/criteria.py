@@ -63,7 +63,7 @@ class Criteria:
 
 def split_criteria(question: Question) -> Criteria:
     wanted, unwanted = [], []
-    for clause, rules_out in chain(_asked(question.text), _stated(question.criteria)):
+    for clause, rules_out in chain(_asked(question.text), stated_clauses(question.criteria)):
         if rules_out:
             unwanted.append(_RULES_OUT.sub("", clause))
         else:
@@ -87,7 +87,8 @@ def _asked(text: str) -> Iterator[tuple[str, bool]]:
         yield clause, number > 0 and bool(_RULES_OUT.search(opening))
 
 
-def _stated(criteria: str) -> Iterator[tuple[str, bool]]:
+def stated_clauses(criteria: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it rules something out."""
     under_exclusions = False
     for line in _BOTH.sub("eligibility", criteria).splitlines():
         if len(line) <= _LONGEST_HEADING and _HEADING.fullmatch(line):

@@ -1,6 +1,7 @@
 """Rank one pool, again and again as decisions come in."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,8 +13,17 @@ from screeners.features.exclusions import exclusions_in, overruled, stated_exclu
 from screeners.features.experience import Floats
 from screeners.features.indexing import Indexing
 from screeners.features.neighbours import draw_to_neighbours
+from screeners.features.opinions import opinion_columns
 from screeners.features.space import FORM, FORM_SHARE, Features, Space
-from screeners.interface import Document, Explanation, Labels, Question, Ranking, as_includes
+from screeners.interface import (
+    Document,
+    Explanation,
+    Labels,
+    Opinions,
+    Question,
+    Ranking,
+    as_includes,
+)
 from screeners.learner.calibration import chances
 from screeners.learner.explain import Explainer
 from screeners.learner.logistic import Outline, fit_logistic
@@ -57,7 +67,7 @@ class ActiveLearner:
         self._question = question
         self._documents = documents
         self._space = space
-        general = features @ prior
+        self._general = general = features @ prior
         # As a feature too, so that decisions can show how far to trust it in this review.
         features.dense[:, FORM.index("general")] = FORM_SHARE**0.5 * general
         draw_to_neighbours(features.dense[:, space.blocks["vector"].start - len(space.keys) :])
@@ -79,6 +89,15 @@ class ActiveLearner:
         latest = self._latest = self._refit(labels)
         return latest.ranking
 
+    def with_opinions(self, opinions: Opinions) -> "ActiveLearner":
+        columns, head_start = opinion_columns(opinions, self._features.dense, self._general)
+        informed, terms, outline = copy(self), self._features.terms, self._outline
+        informed._features = Features(terms, np.hstack([self._features.dense, columns]))
+        informed._outline = Outline(np.hstack([outline.main, columns]), outline.rest)
+        informed._prior_scores = self._prior_scores + head_start
+        informed._latest = informed._refit({})
+        return informed
+
     def _refit(self, labels: Labels) -> _Round:
         rows = np.array(list(labels), dtype=None if labels else np.intp)
         if rows.dtype.kind not in "iu" or not ((rows >= 0) & (rows < len(self._documents))).all():
@@ -99,9 +118,10 @@ class ActiveLearner:
         return _Round(learnt, dict(labels), Ranking(scores, chances(scores, len(rows))))
 
     def _in_space(self, fitted: Floats) -> Floats:
-        """A record from outside the pool counts as one that was not indexed."""
+        """A record from outside the pool counts as one with no indexing and no opinions."""
         space, end = self._space, self._space.blocks["stem"].start
         terms, indexing, dense = np.split(fitted, [end, end + len(self._usual_indexing)])
+        dense = dense[: len(space.weights()) - len(space.keys)]
         weights = np.concatenate([terms, np.zeros(len(space.keys) - end, np.float32), dense])
         return weights + space.constant(float(self._usual_indexing @ indexing))
 

@@ -7,6 +7,7 @@ from litscreen.web.manage import (
     full_text,
     key_papers,
     protocol,
+    reader,
     scripted,
     searches,
     submissions,
@@ -16,5 +17,5 @@ from litscreen.web.manage import (
 blueprint = Blueprint("manage", __name__)
 for module in (submissions, scripted):
     blueprint.register_blueprint(module.blueprint)
-for module in (searches, duplicates, protocol, key_papers, team, full_text):
+for module in (searches, duplicates, protocol, key_papers, team, reader, full_text):
     blueprint.register_blueprint(module.blueprint, url_prefix="/reviews/<int:project_id>")

@@ -1,0 +1,108 @@
+"""Have a language model check records, in a project or in a file."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from litscreen.cli.options import progress_bar, project_argument
+from litscreen.text import count
+from screeners.errors import ScreeningError
+
+if TYPE_CHECKING:
+    from litscreen.labelstudio.checklists import Checklist
+    from screeners.interface import Document, Labels, Question, Ranking
+
+
+def checklist_options(command: Callable[..., None]) -> Callable[..., None]:
+    criterion = click.option(
+        "--criterion",
+        "checklist",
+        multiple=True,
+        help="What an included record meets. Repeat it for each. Default: from the criteria.",
+    )
+    tokens = click.option(
+        "--tokens", type=click.IntRange(min=1), help="The cap. Default: a little over the estimate."
+    )
+    return criterion(tokens(command))
+
+
+@click.command("reader")
+@project_argument
+@checklist_options
+@click.option("--off", is_flag=True, help="Turn it off. Its answers are kept.")
+@click.option("--yes", is_flag=True, help="Send the records without asking.")
+def reader_command(
+    project_id: int, checklist: tuple[str, ...], tokens: int | None, off: bool, yes: bool
+) -> None:
+    """Have a language model check a project's records against the criteria."""
+    from litscreen.projects.project import Project
+
+    project = Project.open(project_id)
+    if off:
+        click.echo(project.stop_reader())
+        return
+    terms = project.reader_offer(checklist or None)
+    _announce(terms.criteria, terms.records, terms.tokens, terms.model, terms.address)
+    if not yes:
+        click.confirm("Send them?", abort=True, err=True)
+    click.echo(project.start_reader(terms.criteria, tokens))
+
+
+def read_in_order(
+    question: "Question",
+    checklist: Sequence[str],
+    tokens: int | None,
+    documents: Sequence["Document"],
+    ranking: "Ranking",
+    labels: "Labels",
+) -> list["Checklist | None"]:
+    """The decided records first, and then the likeliest. A fault leaves the rest unread."""
+    from litscreen.config import Config
+    from litscreen.labelstudio.checklists import Checklist
+    from litscreen.reader import prompt
+    from litscreen.reader.checklist import checked_checklist, suggested_checklist
+    from litscreen.reader.reading import read_records, require_reader, usual_cap
+    from litscreen.review.reader import checklist_key
+    from litscreen.store import open_store
+    from litscreen.store.readings import readings_by_text
+    from litscreen.store.vectors import content_hash
+    from screeners.metrics import best_first
+
+    config, store = Config.from_environment(), open_store()
+    require_reader(config)
+    criteria = checked_checklist(checklist) if checklist else suggested_checklist(question)
+    instructions, hashes = prompt.instructions(question, criteria), [*map(content_hash, documents)]
+    key = checklist_key(config.reader_model, instructions)
+    known = readings_by_text(store, key, hashes)
+    order = [*labels, *best_first(ranking.scores).tolist()]
+    unread = {hashes[row]: documents[row] for row in order if hashes[row] not in known}
+    expected = prompt.expected_tokens(instructions, len(criteria), [*unread.values()])
+    _announce(criteria, len(unread), expected, config.reader_model, config.reader_url)
+    spent: list[int] = []
+    asked = (instructions, len(criteria)), unread, tokens or usual_cap(expected), spent.append
+    try:
+        with progress_bar("Reading") as progress:
+            for done in read_records(config, store, *asked):
+                progress(done, len(unread))
+    except ScreeningError as error:
+        if not readings_by_text(store, key, hashes):
+            raise
+        click.echo(f"{error} Run it again for the rest: no answer is paid for twice.", err=True)
+    known = readings_by_text(store, key, hashes)
+    read = f"{sum(text in known for text in hashes):,} of {count(len(hashes), 'record')}"
+    click.echo(f"It has read {read}, and used {sum(spent):,} tokens just now.", err=True)
+    return [
+        Checklist(config.reader_model, criteria, known[text]) if text in known else None
+        for text in hashes
+    ]
+
+
+def _announce(criteria: Sequence[str], records: int, tokens: int, model: str, address: str) -> None:
+    for number, criterion in enumerate(criteria, 1):
+        click.echo(f"{number}. {criterion}", err=True)
+    click.echo(
+        f"The titles and abstracts of {count(records, 'record')} go to {model} at {address}, for "
+        f"about {tokens:,} tokens.",
+        err=True,
+    )

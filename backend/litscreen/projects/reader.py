@@ -1,0 +1,100 @@
+"""Turn a review's language model on, and say beforehand what it will cost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from litscreen.engine import Engine
+from litscreen.projects.state import ranked_project
+from litscreen.reader import prompt
+from litscreen.reader.checklist import checked_checklist, suggested_checklist
+from litscreen.reader.reading import require_reader, usual_cap
+from litscreen.review.history import History
+from litscreen.review.log import ReaderPlan
+from litscreen.review.reader import checklist_key
+from litscreen.review.wording import roughly, words_of
+from litscreen.store.ledger import request_job
+from litscreen.store.log import amend, append, load_history
+from litscreen.store.readings import forget_failures, readings_by_text
+from litscreen.store.tables import Project, now
+from litscreen.store.tasks import load_pool
+from litscreen.store.vectors import content_hash
+from screeners.errors import ScreeningError
+from screeners.question import Question
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What a lead agrees to."""
+
+    address: str
+    model: str
+    question: Question
+    criteria: tuple[str, ...]
+    prompt: str
+    records: int
+    """Those that have no answer yet."""
+    tokens: int
+    spent: int
+
+    @property
+    def usual_cap(self) -> int:
+        return usual_cap(self.tokens, self.spent)
+
+
+def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = None) -> Offer:
+    config, history = engine.config, load_history(engine.store, project.key)
+    require_reader(config)
+    if (question := history.protocol.question) is None:
+        raise ScreeningError("The language model needs the review's question.")
+    checklist = _checklist(history, question) if criteria is None else checked_checklist(criteria)
+    instructions = prompt.instructions(question, checklist)
+    texts = {content_hash(d): d for d in load_pool(engine.store, project.key).documents}
+    read = readings_by_text(
+        engine.store, checklist_key(config.reader_model, instructions), [*texts]
+    )
+    unread = [document for text, document in texts.items() if text not in read]
+    tokens = prompt.expected_tokens(instructions, len(checklist), unread)
+    where = config.reader_url, config.reader_model
+    return Offer(
+        *where, question, checklist, instructions, len(unread), tokens, project.reader_tokens
+    )
+
+
+def start_reader(
+    engine: Engine,
+    project_id: int,
+    criteria: Sequence[str] | None,
+    most_tokens: int | None,
+    by: str,
+) -> str:
+    """Called again, it changes the checklist or the cap, and tries failed records afresh."""
+    project, store = ranked_project(engine, project_id), engine.store
+    terms = offer(engine, project, criteria)
+    project.settings.changed(reader=True)
+    if most_tokens is not None and not (type(most_tokens) is int and 0 < most_tokens < 10**12):
+        raise ScreeningError("The cap must be a whole number of tokens, above 0.")
+    agreed = {name: getattr(terms, name) for name in ("address", "model", "question", "criteria")}
+    cap = most_tokens or terms.usual_cap
+    plan = ReaderPlan(at=now(), **agreed, prompt=terms.prompt, most_tokens=cap, by=by)
+    forget_failures(store, checklist_key(plan.model, plan.prompt))
+    append(store, project.key, [plan])
+    amend(store, project, {"reader": True}, by)
+    for kind in ("round", "read"):
+        request_job(store, project.key, kind)
+    return (
+        f"{terms.model} now reads the records, the likeliest first. That should take about "
+        f"{roughly(terms.tokens):,} more tokens, and stops at {cap:,} in all."
+    )
+
+
+def stop_reader(engine: Engine, project_id: int, by: str) -> str:
+    project = ranked_project(engine, project_id)
+    amend(engine.store, project, {"reader": False}, by)
+    request_job(engine.store, project.key, "round")
+    return "The language model is off. Its answers are kept, and neither shown nor used."
+
+
+def _checklist(history: History, question: Question) -> tuple[str, ...]:
+    plan = history.reader_plan
+    is_current = plan and words_of(plan.question) == words_of(question)
+    return plan.criteria if plan and is_current else suggested_checklist(question)
