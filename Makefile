@@ -1,5 +1,8 @@
 SHELL := bash
-PYTHON ?= python3
+# Label Studio does not start on Python 3.14.
+IS_SUITABLE := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,\
+	$(shell $(name) $(IS_SUITABLE) 2>/dev/null && echo $(name))) python3)
 BIN := .venv/bin
 LITSCREEN := .venv/installed
 LABEL_STUDIO := .venv-label-studio/installed
@@ -57,7 +60,7 @@ $(LABEL_STUDIO): constraints/label-studio.txt | .venv-label-studio/bin/pip
 	@touch $@
 
 .venv/bin/pip .venv-label-studio/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-		echo 'litscreen needs Python 3.11 or later. Name one: make install PYTHON=python3.12'; \
+	@$(PYTHON) $(IS_SUITABLE) || { \
+		echo 'litscreen needs Python 3.11, 3.12 or 3.13. Install one, or name it with PYTHON=path'; \
 		exit 1; }
 	$(PYTHON) -m venv $(@:/bin/pip=)

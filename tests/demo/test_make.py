@@ -67,3 +67,15 @@ def test_cuda_is_installed_only_for_a_gpu(tmp_path, system, gpu, cpu_build, trai
     )
     assert output.endswith(".[test,train]\n" if trains else ".[test]\n")
     assert ("make install TORCH_INDEX=" in output) != trains
+
+
+@pytest.mark.parametrize("suitable", ["python3", "python3.12", None])
+def test_a_python_that_label_studio_runs_on_is_looked_for(tmp_path, suitable):
+    shutil.copy(ROOT / "Makefile", tmp_path)
+    for name in ("python3", "python3.11", "python3.12", "python3.13"):
+        answer = f'[ "$1" = -m ] && echo made with {name}; exit {int(name != suitable)}'
+        program(tmp_path / "bin" / name, f"#!/bin/sh\n{answer}")
+    environment = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+    command = ["make", "--silent", ".venv/bin/pip"]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (f"made with {suitable}" if suitable else "needs Python 3.11, 3.12") in result.stdout

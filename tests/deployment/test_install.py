@@ -55,7 +55,7 @@ def test_the_citation_names_this_version():
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_clean_install_ranks_and_serves(request, source, tmp_path, monkeypatch):
-    """Dependencies are installed afresh, since an undeclared one would hide among the tests'."""
+    """Dependencies are installed afresh and unpinned, as a user gets them."""
     if source == "git" and not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
     requirement = request.getfixturevalue("wheel") if source == "wheel" else f"git+{ROOT.as_uri()}"
@@ -63,8 +63,7 @@ def test_a_clean_install_ranks_and_serves(request, source, tmp_path, monkeypatch
     monkeypatch.delenv("PYTHONPATH", raising=False)
     run(sys.executable, "-m", "venv", "environment")
     programs = tmp_path / "environment" / "bin"
-    pins = ROOT / "constraints" / "litscreen.txt"
-    run(programs / "pip", "install", "--no-compile", "--constraint", pins, requirement)
+    run(programs / "pip", "install", "--no-compile", requirement)
     assert "torch" not in run(programs / "pip", "freeze")
     assert "demo" in run(programs / "litscreen", "--help")
 
