@@ -135,3 +135,30 @@ def test_the_report_names_its_model_repeats_no_sentence_and_cuts_no_title(settin
     assert text.count(question) == 1 and "…" not in text and "ab12" not in text
     for fact in ("all-MiniLM-L6-v2", "44 finished public", "Validation", "Limits", "Citation"):
         assert fact in text
+
+
+def test_a_merge_keeps_the_copys_assessment_and_study_and_can_be_undone():
+    review = begun(4, reviewers=1)
+    review.assess(1, "excluded", reason="Adults")
+    for task in (2, 3):
+        review.assess(task, "included")
+    review.log(log.Study, tasks=(2, 3))
+
+    review.log(log.Pairing, task=2, other=1, verdict=log.PairVerdict.MERGED)
+    assert status(review, 1) == "conflict"
+    review.log(log.Pairing, task=2, other=1, verdict=log.PairVerdict.OPEN)
+    assert (status(review, 1), status(review, 2)) == ("excluded", "included")
+    review.log(log.Pairing, task=2, other=4, verdict=log.PairVerdict.MERGED)
+    assert (status(review, 4), review.summary.prisma.studies) == ("included", 1)
+    review.log(log.Study, tasks=(4,))
+    assert review.summary.prisma.studies == 2
+
+
+def test_an_outcome_can_be_changed_and_the_methods_say_so():
+    review = begun(1)
+    for reviewer in "ab":
+        review.assess(1, "not retrieved", reviewer)
+    review.assess(1, "included", "a", settles=True)
+    assert status(review, 1) == "included"
+    text = methods_text(review.summary)
+    assert "1 outcome was later set by one person" in text and "settled" not in text

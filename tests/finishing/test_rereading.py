@@ -1,5 +1,7 @@
 """The pilot, the spot check and the targeted second reading, from the log alone."""
 
+import re
+
 import pytest
 
 from litscreen.report.methods import methods_text
@@ -157,3 +159,64 @@ def test_two_reviewers_and_a_second_reading_take_each_others_place():
             ProjectSettings().changed(reviewers=2, **wrong)
     with pytest.raises(ScreeningError, match="share from 0 to 1"):
         ProjectSettings(spot_check=10)
+
+
+def test_votes_cast_after_a_pilot_has_ended_are_not_the_pilots():
+    review = Review(30, second_reading=True)
+    both, lone, *_ = review.pilot(6, readers=3)
+    for task, reviewer in ((both, "a"), (both, "b"), (lone, "a")):
+        review.vote(task, "include", reviewer, False)
+    review.log(log.PilotEnd)
+    assert review.choose() == [lone]
+    review.vote(lone, "exclude", "c", False)
+    text = methods_text(review.summary)
+    assert "2 reviewers independently screened 1 of 6 records" in text
+    assert "read 1 record again" in text
+
+
+def test_a_reading_that_was_broken_off_claims_only_its_own_votes():
+    review = first_read()
+    first = next(task for task in review.choose() if task > 40)
+    review.vote(first, "exclude", "b", False)
+    review.set(second_reading=False, spot_check=0.5)
+    for task in review.choose()[:300]:
+        review.vote(task, "include" if task <= 40 else "exclude", "b", False)
+    review.set(spot_check=0.0)
+    text = methods_text(review.summary)
+    assert "read 1 record again in a shuffled order: 0 includes and 1 exclude among those" in text
+    assert re.search("checked 30[01] of a sample of 370 of 740 screened records", text)
+
+
+def test_the_chosen_records_are_no_kappa_after_a_switch_to_two_reviewers():
+    review = first_read()
+    served = read_again(review)
+    review.set(second_reading=False, reviewers=2)
+    assert review.summary.agreements == ()
+    assert f"read {len(served)} records again" in methods_text(review.summary)
+
+
+def test_a_first_readers_own_correction_is_no_miss_and_no_disagreement():
+    review = first_read()
+    task = next(task for task in review.choose() if task > 40)
+    review.edit(task, 0, "include")
+    review.vote(task, "include", "b", False)
+    second = review.summary.second_reading
+    assert (second.includes_read, second.misses) == (1, 0)
+    assert "changed their vote" not in methods_text(review.summary)
+
+
+def test_the_recall_curve_stands_while_its_records_are_read_again():
+    review = first_read()
+    before = review.summary.curve
+    assert review.choose() and review.summary.curve == before
+
+
+def test_a_larger_share_is_drawn_from_the_earlier_records_too():
+    review = Review(300, spot_check=0.05)
+    review.screen(200, "exclude")
+    assert len(review.choose()) == 10
+    review.screen(30, "exclude")
+    review.set(spot_check=0.3)
+    tasks = review.choose()
+    assert (sum(task <= 200 for task in tasks), sum(task > 200 for task in tasks)) == (60, 9)
+    assert review.choose() == tasks

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from litscreen import Project
 from litscreen.demo.sample import QUESTION
-from litscreen.labelstudio.full_texts import NOT_SOUGHT
+from litscreen.labelstudio.full_texts import NOT_SOUGHT, TYPED_IN
 from litscreen.projects.notices import PAUSE
 from litscreen.store.projects import project_id_of
 from tests.support import team
@@ -16,6 +16,7 @@ from tests.support.waiting import wait_until
 
 INCLUDES = [record for record in WITH_ABSTRACTS if IS_INCLUDE[record.title]][:7]
 EXCLUDES = [record for record in WITH_ABSTRACTS if not IS_INCLUDE[record.title]][:25]
+COSTLY = "Over $500 a year, says $title"
 
 
 def served(user, project):
@@ -105,6 +106,7 @@ class Story:
     def full_texts(self, screen):
         lead, second, third = self.people
         self.look("/full-text")
+        self.page.get_by_label("Reasons for exclusion").fill(f"Wrong outcome\n{COSTLY}")
         press(self.page, "Start full text")
         companion = project_id_of(self.seen.state.history.full_text_key)
         screen.open(companion)
@@ -128,10 +130,13 @@ class Story:
             person.decide(task["id"], choice, reasons=["Wrong outcome"] * (title == excluded))
 
         self.look("/full-text")
-        expect(self.page.locator("#conflicts")).to_contain_text("Excluded: Wrong intervention")
+        expect(self.page.locator("#conflicts")).to_contain_text(f"Excluded: {COSTLY}")
         assert_usable(self.page)
         self.page.get_by_label("Settle as").select_option("excluded:Wrong outcome")
         press(self.page, "Settle it")
+        self.page.locator("#included").get_by_role("link", name="Change").first.click()
+        self.page.get_by_label("Settle as").select_option("included")
+        assert "settled as included" in press(self.page, "Settle it")
         for box in self.page.locator("#included input[type=checkbox]").all()[:2]:
             box.check()
         assert "2 reports now count as one study" in press(self.page, "are one study")
@@ -203,3 +208,5 @@ def test_full_texts_follow_the_includes_and_no_click_loses_a_vote(backend, peopl
     page.get_by_label("Excluded for reason 1", exact=True).fill("1")
     press(page, "Save the counts")
     assert seen.summary.prisma.full_text.excluded == {"Wrong population": 1}
+    wait_until(lambda: {t["data"]["notice"] for t in a.tasks(companion)} == {TYPED_IN}, "notices")
+    assert b.next_task(companion) is None

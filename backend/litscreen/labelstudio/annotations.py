@@ -7,6 +7,7 @@ from typing import Any
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface, storable
 from litscreen.labelstudio.meanings import reason_in
+from litscreen.labelstudio.question import from_attribute
 from litscreen.records.record import Choice, ImportedDecision
 from litscreen.review.trail import meaning_of
 from litscreen.review.voting import Version
@@ -85,10 +86,11 @@ def read_form(annotation: Json, interface: Interface) -> dict[str, Any]:
         tags = (r for r in results if r is not decision and name_part in str(r.get("from_name")))
         return [value for result in tags for value in _values(result, kind)]
 
+    reasons = (*filter(None, map(reason_in, wording)), *entered("reason", "choices"))
     return {
         "wording": wording,
         "choice": meaning_of(wording, interface.choices),
-        "reasons": (*filter(None, map(reason_in, wording)), *entered("reason", "choices")),
+        "reasons": tuple(map(from_attribute, reasons)),
         "note": "\n".join(entered("note", "text") + entered("comment", "text")),
         "imported": next((c for c in Choice if decision.get("id") == _IMPORTED.format(c)), None),
         "final": any(r.get("from_name") == "final" and _values(r, "choices") for r in results),

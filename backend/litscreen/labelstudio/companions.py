@@ -9,7 +9,7 @@ from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, LabelStudio, project_key
 from litscreen.labelstudio.config import shipped_config
 from litscreen.labelstudio.interface import Interface, read_interface
-from litscreen.labelstudio.question import NO_CRITERIA
+from litscreen.labelstudio.question import NO_CRITERIA, as_attribute
 from litscreen.labelstudio.reasons import KEYS
 from litscreen.labelstudio.tasks import task_data
 from litscreen.records.record import Record
@@ -53,8 +53,8 @@ class Companion:
             "question": question.text if question else "",
             "criteria": (question and question.criteria) or NO_CRITERIA,
             "reasons": [
-                {"value": reason, **({"hotkey": KEYS[place]} if place < len(KEYS) else {})}
-                for place, reason in enumerate(reasons)
+                {"value": value, **({"hotkey": KEYS[place]} if place < len(KEYS) else {})}
+                for place, value in enumerate(map(as_attribute, reasons))
             ],
         }
 

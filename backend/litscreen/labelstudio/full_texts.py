@@ -25,6 +25,8 @@ PROJECT = Companion(
 )
 SETTINGS = {"skip_queue": "REQUEUE_FOR_ME"}
 NOT_SOUGHT = "This record is not among the includes now, so it needs no assessment."
+HELD = "This record waits for a second look at its title and abstract. Its assessments are kept."
+TYPED_IN = "The full texts are now assessed elsewhere, and a vote here does not count."
 _CHOICES: dict[tuple[str, ...], Eligibility] = {
     ("Include",): Eligibility.INCLUDED,
     ("Exclude",): Eligibility.EXCLUDED,

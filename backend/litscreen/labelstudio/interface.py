@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from litscreen.labelstudio.config import labels_on, named_tags, parse_config
 from litscreen.labelstudio.meanings import answers_in, plain_meaning
+from litscreen.labelstudio.question import from_attribute
 from litscreen.records.record import Choice
 from screeners.errors import ScreeningError
 from screeners.interface import Document
@@ -82,7 +83,7 @@ def read_interface(
         decision=_control(decision),
         choices=choices,
         reasons=tuple(
-            option.get("value", "")
+            from_attribute(option.get("value", ""))
             for name, tag in tags.items()
             if "reason" in name and tag is not decision
             for option in tag.iter("Choice")

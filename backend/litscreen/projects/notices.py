@@ -16,9 +16,10 @@ from litscreen.store.tasks import load_records, select_tasks, update_tasks
 
 NOTICE = "Screening stopped on {}. You need not screen any more records."
 PAUSE = (
-    "No second reading is waiting for you, and this record may need no first. "
-    "Look at the review's page before you read on."
+    "No second reading was waiting for you when this record came up, and it may need no first. "
+    "If the review's page shows some now, decide this record and they come next."
 )
+"""Label Studio serves the record that someone has open before any other."""
 _IN_INSTRUCTIONS = re.compile(f"<p><b>{NOTICE.format('[^<]*')}</b></p>")
 
 

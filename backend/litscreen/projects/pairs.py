@@ -66,8 +66,8 @@ def decide_pair(
             append(store, key, [pairing_of(history, records, verdict, by)])
     request_job(store, key, "round")
     return {
-        PairVerdict.MERGED: "Merged. Votes on either record count for both, and if the two were "
-        "decided differently, that is now a conflict.",
+        PairVerdict.MERGED: "Merged. Votes on either record count for both. An include is not "
+        "lost by that: it stands, or becomes a conflict.",
         PairVerdict.APART: "Both are kept.",
         PairVerdict.OPEN: "Undone. They are a doubtful pair again, each with its own votes.",
     }[verdict]

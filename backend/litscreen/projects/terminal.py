@@ -107,7 +107,7 @@ def _sample(sample: Sample) -> dict[str, Any]:
 
 def status_text(overview: Overview) -> str:
     state = overview.summary.state
-    lines = [_printable(f"Project {state.project_id}: {state.title}")]
+    lines = [_printable(f"Project {state.project_id}: {state.name}")]
     previous = ""
     for label, text in (
         *_review_lines(overview.summary),

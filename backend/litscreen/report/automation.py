@@ -40,8 +40,8 @@ def model_sentence(state: ReviewState) -> str:
     if (model := state.history.model) is None:
         return ""
     return (
-        f"Its model was {_name(model)}, a logistic regression on {_features(model)}, which had "
-        f"been trained on {_training(model)}."
+        f"The ranking came from {_name(model)}, a logistic regression on {_features(model)}, "
+        f"which had been trained on {_training(model)}."
     )
 
 

@@ -1,5 +1,6 @@
 """The sentences on the full texts."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from litscreen.review.log import FullTextCounts
@@ -33,7 +34,7 @@ def sentences(summary: Summary) -> Iterator[str]:
 
 def _people(summary: Summary) -> Iterator[str]:
     done = [report.entry.trail.full_text for report in summary.reports.values() if report.outcome]
-    twice = sum(len(assessing.standing) > 1 for assessing in done)
+    twice = sum(assessing.people > 1 for assessing in done)
     readers = {"two reviewers independently": twice, "one reviewer": len(done) - twice}
     used = {who: number for who, number in readers.items() if number}
     if len(used) == 1:
@@ -41,6 +42,9 @@ def _people(summary: Summary) -> Iterator[str]:
     elif used:
         parts = [f"{number:,} by {who}" for who, number in used.items()]
         yield f"Full texts were judged, {listed(parts)}, with one reason for an exclusion."
-    if settled := sum(bool(assessing.settlement) for assessing in done):
-        disagreements = count(settled, "disagreement was", "disagreements were")
+    settled = Counter(assessing.is_disputed for assessing in done if assessing.settlement)
+    if settled[True]:
+        disagreements = count(settled[True], "disagreement was", "disagreements were")
         yield f"At that stage {disagreements} settled with the votes in view."
+    if settled[False]:
+        yield f"{count(settled[False], 'outcome was', 'outcomes were')} later set by one person."

@@ -18,15 +18,16 @@ from litscreen.text import count, listed
 
 def methods_text(summary: Summary) -> str:
     parts = (
-        *(
-            _search,
-            screening.people,
-            screening.order,
-            automation.opinion_sentences,
-            _stopping,
-            _safeguards,
-        ),
-        *(rereading.sentences, _outcome, full_text.sentences),
+        _search,
+        rereading.pilot_sentences,
+        screening.people,
+        screening.order,
+        automation.opinion_sentences,
+        _stopping,
+        _safeguards,
+        rereading.sentences,
+        _outcome,
+        full_text.sentences,
     )
     return " ".join(sentence for part in parts for sentence in part(summary))
 

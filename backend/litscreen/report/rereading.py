@@ -10,10 +10,13 @@ from litscreen.review.wording import day, kappa_text, percent
 from litscreen.text import count
 
 
+def pilot_sentences(summary: Summary) -> Iterator[str]:
+    return (_pilot(sample) for sample in summary.samples if sample.route is Route.PILOT)
+
+
 def sentences(summary: Summary) -> Iterator[str]:
-    for sample in summary.samples:
-        yield _pilot(sample) if sample.route is Route.PILOT else _spot_check(sample)
-    if (second := summary.second_reading) and summary.state.settings.reviewers == 1:
+    yield from (_spot_check(each) for each in summary.samples if each.route is Route.SPOT_CHECK)
+    if second := summary.second_reading:
         yield from _second_reading(second, summary.state.settings.second_reading)
 
 
@@ -33,8 +36,8 @@ def _pilot(sample: Sample) -> str:
         state = "is not finished" if sample.open else "was ended before any had two votes"
         return f"A pilot on {drawn} {state}."
     return (
-        f"In a pilot, {sample.readers} reviewers independently screened {drawn} (seed "
-        f"{sample.seed}), and {_agreement(sample)}."
+        f"In a pilot, {sample.readers} reviewers independently screened {_part(sample)}{drawn} "
+        f"(seed {sample.seed}), and {_agreement(sample)}."
     )
 
 
@@ -44,12 +47,17 @@ def _spot_check(sample: Sample) -> str:
         f"(seed {sample.seed})"
     )
     if not sample.compared:
-        return f"A second reviewer has yet to check {drawn}."
+        state = "has not begun" if sample.open else "was ended before any had two votes"
+        return f"A spot check of {drawn}, {state}."
     return (
-        f"A second reviewer, blind to the first's decision, "
-        f"{'is checking' if sample.open else 'checked'} {drawn}: they {_agreement(sample)}, and "
+        f"A second reviewer, blind to the first's decision, {'has ' if sample.open else ''}checked "
+        f"{_part(sample, 'a sample of ')}{drawn}: they {_agreement(sample)}, and "
         f"{_turned(sample.misses, 'exclude', 'include')}."
     )
+
+
+def _part(sample: Sample, whole: str = "") -> str:
+    return f"{sample.compared:,} of {whole}" if sample.compared < sample.size else ""
 
 
 def _turned(number: int, was: str, became: str) -> str:
@@ -57,9 +65,8 @@ def _turned(number: int, was: str, became: str) -> str:
 
 
 def _agreement(sample: Sample) -> str:
-    records = f"the {sample.compared:,} compared" if sample.compared < sample.size else "them"
     kappa = f"{sample.kappa_name} {kappa_text(sample.kappa)}"
-    return f"agreed on {percent(sample.observed or 0)} of {records} ({kappa})"
+    return f"agreed on {percent(sample.observed or 0)} of them ({kappa})"
 
 
 def _second_reading(second: SecondReading, is_on: bool) -> Iterator[str]:
@@ -67,11 +74,13 @@ def _second_reading(second: SecondReading, is_on: bool) -> Iterator[str]:
         if is_on and (second.to_go or not second.first_read):
             yield "[A targeted second reading is planned, and no record has had it yet.]"
         return
+    excludes = count(second.excludes_read, "exclude")
+    # Those that wait were shuffled in among those that have been read.
+    doubted = f"the {excludes}" if is_on and not second.open else f"{excludes} among those"
     yield (
         "In a targeted second reading, another reviewer, blind to the first's decision, read "
         f"{count(second.read_twice, 'record')} again in a shuffled order: "
-        f"{count(second.includes_read, 'include')} and the "
-        f"{count(second.excludes_read, 'exclude')} that the model most doubted."
+        f"{count(second.includes_read, 'include')} and {doubted} that the model most doubted."
     )
     if is_on:
         yield f"The protocol was to read every include, and of the excludes {how_chosen(second)}."

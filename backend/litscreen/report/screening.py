@@ -171,7 +171,7 @@ def _first_votes(entry: Entry) -> list[Vote]:
 
 
 def _agreed_by_a_change(entry: Entry) -> bool:
-    labels = {Decision(vote.choice).label for vote in _first_votes(entry) if vote.choice}
+    labels = {Decision(vote.choice).label for vote in entry.trail.when_compared if vote.choice}
     return len(labels) > 1 and not entry.trail.settlement
 
 

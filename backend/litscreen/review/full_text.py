@@ -73,8 +73,9 @@ def reports(state: ReviewState) -> dict[int, Report]:
     sought = {entry.task_id: entry for entry in state.entries if entry.decision.label}
     outcomes = {task: e.trail.full_text.outcome(plan.reviewers) for task, e in sought.items()}
     first_of: dict[int, int] = {}
+    grouped = history.studies_of_kept
     studies = {
-        task: first_of.setdefault(history.studies.get(task, -task), task)
+        task: first_of.setdefault(grouped.get(task, -task), task)
         for task, outcome in sorted(outcomes.items())
         if outcome and outcome.eligibility is Eligibility.INCLUDED
     }

@@ -111,6 +111,11 @@ class History:
         return plan if is_current and self.settings.reader else None
 
     @property
+    def studies_of_kept(self) -> dict[int, int]:
+        """A copy brings its study to the task that it is merged into."""
+        return {self.kept_for(task): study for task, study in self.studies.items()} | self.studies
+
+    @property
     def has_stopped(self) -> bool:
         """At any time, though the stop may have been withdrawn."""
         return self.stop_position > 0
@@ -269,9 +274,9 @@ class History:
             case log.UnsavedAssessments():
                 self.unsaved_assessments = event.changes
             case log.Study(tasks=(task,)):
-                self.studies.pop(task, None)
+                self.studies = {t: n for t, n in self.studies.items() if self.kept_for(t) != task}
             case log.Study(tasks=tasks):
-                joined = {self.studies.get(task) for task in tasks}
+                joined = set(map(self.studies_of_kept.get, tasks))
                 others = (task for task, study in self.studies.items() if study in joined)
                 self.studies |= dict.fromkeys([*tasks, *others], self.length)
 
@@ -295,7 +300,9 @@ class History:
             copies = {t: self.trail(t) for t in self.merged_into if self.kept_for(t) == task}
             merges = (self.pairings[frozenset((t, self.merged_into[t]))] for t in copies)
             was_included = any(merge.copy_was_included for merge in merges)
-            self.trails[task] = self.trail(task).with_copies(copies.values(), was_included)
+            trail = self.trail(task).with_copies(copies.values(), was_included)
+            full_text = trail.full_text.with_copies(each.full_text for each in copies.values())
+            self.trails[task] = replace(trail, full_text=full_text)
 
     def _ask_first(self, tasks: Iterable[int], route: Route | None) -> None:
         for task in tasks:

@@ -221,7 +221,9 @@ class Selection(LogEntry, frozen=True, kw_only=True):
     seed: int
     readers: int = 2
     among: tuple[int, ...] = ()
-    """What a spot check was drawn from."""
+    """The records that a spot check had a first chance at."""
+    share: float = 0.0
+    """That the spot check asked for."""
     doubted: tuple[int, ...] = ()
     """The excludes of a second reading, most doubted first."""
     least_doubt: float | None = None

@@ -27,10 +27,10 @@ def pair_agreements(state: ReviewState) -> tuple[PairAgreement, ...]:
     A pilot and a spot check have their own figures, and a second reading's records are no sample.
     """
     pairs: dict[tuple[str, str], list[tuple[bool, bool]]] = defaultdict(list)
-    history, is_double = state.history, state.settings.reviewers > 1
-    selections = history.selections_for(Route.PILOT) if is_double else history.selections
-    apart = {task for selection in selections for task in selection.tasks}
-    for entry in (e for e in state.entries if len(e.votes) > 1 and e.task_id not in apart):
+    piloted = {task for pilot in state.history.selections_for(Route.PILOT) for task in pilot.tasks}
+    for entry in (e for e in state.entries if len(e.votes) > 1 and e.task_id not in piloted):
+        if entry.trail.reread_for in (Route.SPOT_CHECK, Route.SECOND_READING):
+            continue
         if len(votes := independent_votes(entry.trail, 2)) == 2:
             (first, one), (second, other) = sorted(
                 (vote.reviewer, Decision(str(vote.choice)).label) for vote in votes

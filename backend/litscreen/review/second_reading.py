@@ -9,6 +9,7 @@ from litscreen.review.decisions import Decision, learning_label
 from litscreen.review.log import Route, Selection
 from litscreen.review.samples import can_be_reread
 from litscreen.review.state import Entry, ReviewState
+from litscreen.review.trail import INCLUDES
 from screeners.stopping.second_reading import SecondReadingRule
 
 FEWEST_WAITING = 10
@@ -64,8 +65,9 @@ def second_reading(state: ReviewState) -> SecondReading | None:
     read = {entry.task_id: entry for entry in state.entries if can_be_reread(entry)}
     doubted = dict.fromkeys(task for selection in selections for task in selection.doubted)
     chosen = [read[task] for each in selections for task in each.tasks if task in read]
-    twice = [entry for entry in chosen if len(entry.votes) > 1]
-    outcomes = Counter((entry.task_id in doubted, entry.decision.label) for entry in twice)
+    twice = [entry for entry in chosen if entry.trail.reread_for is Route.SECOND_READING]
+    were_included = [entry.trail.when_compared[0].choice in INCLUDES for entry in twice]
+    outcomes = Counter(zip(were_included, (entry.decision.label for entry in twice), strict=True))
     found = sum(bool(learning_label(entry.trail, None)) for entry in read.values())
     first_read = _first_read(list(read.values()), selections)
     missed = [task in read and bool(learning_label(read[task].trail, None)) for task in doubted]
@@ -81,10 +83,10 @@ def second_reading(state: ReviewState) -> SecondReading | None:
         excludes_due=_most_doubted(
             excludes, rule.excludes_due(missed, first_read, found), selections
         ),
-        includes_read=sum(entry.task_id not in doubted for entry in twice),
-        excludes_read=sum(entry.task_id in doubted for entry in twice),
-        misses=outcomes[True, True],
-        dropped=outcomes[False, False],
+        includes_read=sum(were_included),
+        excludes_read=len(twice) - sum(were_included),
+        misses=outcomes[False, True],
+        dropped=outcomes[True, False],
         unsettled=sum(entry.decision is Decision.CONFLICT for entry in twice),
     )
 

@@ -174,6 +174,20 @@ class Trail(Struct, frozen=True):
         first = self.first_reading
         return min(first.began, self.postponed_at or first.began) if first else None
 
+    @property
+    def when_compared(self) -> tuple[Vote, ...]:
+        """Each reader's vote, first reader first, as it stood when the last of them voted."""
+        cast = filter(None, map(self.first_vote_of, {vote.reviewer for vote in self.standing}))
+        firsts = sorted(cast, key=lambda vote: vote.at)
+        by_then = (v for v in self.votes if firsts and v.at <= firsts[-1].at and not v.is_skip)
+        latest = {vote.reviewer: vote for vote in sorted(by_then, key=lambda vote: vote.at)}
+        return tuple(latest[first.reviewer] for first in firsts)
+
+    @property
+    def reread_for(self) -> Route | None:
+        """What brought it to its second reader."""
+        return next((vote.route for vote in self.when_compared[1:]), None)
+
     def first_vote_of(self, reviewer: str) -> Vote | None:
         cast = (v for v in self.votes if v.reviewer == reviewer and not v.is_skip)
         return min(cast, key=lambda vote: (vote.is_lost, vote.at), default=None)

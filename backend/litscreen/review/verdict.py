@@ -284,7 +284,7 @@ def _rereading_to_do(state: ReviewState, second: SecondReading | None) -> tuple[
     selected = state.history.selected
     begun = (entry for entry in state.entries if entry.decision is Decision.AWAITING_SECOND)
     waiting = Counter(selected.get(entry.task_id) for entry in begun)
-    spot = waiting[Route.SPOT_CHECK] + spot_checks_due(state)[0]
+    spot = waiting[Route.SPOT_CHECK] + spot_checks_due(state)
     left = second.to_go if second else 0
     return _in_words(
         [

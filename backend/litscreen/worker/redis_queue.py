@@ -18,7 +18,7 @@ from litscreen.worker.run import run_job
 from screeners.errors import ScreeningError
 
 logger = logging.getLogger(__name__)
-TIMEOUTS = {"rounds": 3600, "encoding": 3600, "training": 24 * 3600}
+TIMEOUTS = {"rounds": 3600, "encoding": 3600, "reading": 3600, "training": 24 * 3600}
 """Seconds. RQ's default of 180 would end a large project's first round."""
 RESEND_SECONDS = 5.0
 """A job that is still due after this long, and is not in its queue, was lost."""

@@ -50,8 +50,8 @@ def settle(
         raise ScreeningError(f"Settle it as one of: {', '.join(Eligibility)}.")
     state, chosen = ranked_state(engine, project_id), Eligibility(eligibility)
     report = reports(state).get(task)
-    if report is None or not report.entry.trail.full_text.is_disputed:
-        raise ScreeningError("There is no disagreement on this full text, so nothing to settle.")
+    if report is None or not (report.outcome or report.entry.trail.full_text.is_disputed):
+        raise ScreeningError("This full text has no disagreement to settle or outcome to change.")
     reason = " ".join(reason.split()) if chosen is Eligibility.EXCLUDED else ""
     if chosen is Eligibility.EXCLUDED and not reason:
         raise ScreeningError("Give one reason for excluding it.")
@@ -93,4 +93,5 @@ def enter_counts(
     append(
         engine.store, state.key, [log.FullTextCounts(at=now(), flows=flows, studies=studies, by=by)]
     )
+    request_job(engine.store, state.key, "upkeep")
     return "The counts are in the diagram, and the report says that they were typed in."

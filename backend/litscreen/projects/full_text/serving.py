@@ -8,6 +8,7 @@ from litscreen.labelstudio import full_texts
 from litscreen.labelstudio.client import Json, unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.wiring import REVIEWERS
+from litscreen.review.decisions import current_decision
 from litscreen.review.full_text import tasks_to_serve
 from litscreen.review.history import History
 from litscreen.review.log import FullTextPlan, FullTextProject
@@ -28,6 +29,7 @@ def serve_full_texts(
     """The caller holds the project's upkeep lease."""
     plan = history.full_text
     if not isinstance(plan, FullTextPlan):
+        _close_project(engine, project, history)
         return
     sought = tasks_to_serve(history, imported_choices(engine.store, project.key))
     needed = {task: history.trail(task).full_text.votes_needed(plan.reviewers) for task in sought}
@@ -45,6 +47,16 @@ def full_text_url(engine: Engine, history: History) -> str:
     """Empty until the full texts are served."""
     is_served = history.full_text_key and isinstance(history.full_text, FullTextPlan)
     return engine.config.project_url(project_id_of(history.full_text_key)) if is_served else ""
+
+
+def _close_project(engine: Engine, project: Project, history: History) -> None:
+    """Counts have been typed in, in place of the votes."""
+    client, key = engine.label_studio, history.full_text_key
+    if key and _served.get(project.key, (0.0, None))[1] != history.full_text:
+        if client.find_project(key):
+            for served in list(full_texts.read_served(client, project_id_of(key), history)):
+                _update(engine, served, _closed(served, full_texts.TYPED_IN))
+        _served[project.key] = time.monotonic(), history.full_text
 
 
 def _ensure_project(engine: Engine, project: Project, history: History, plan: FullTextPlan) -> int:
@@ -81,13 +93,28 @@ def _match_tasks(
             fields = _open(served, history, plan, room if served.versions else room_if_untouched)
             fields["data"] = data.pop(served.task)
         else:
-            notice = "" if served.task in needed else full_texts.NOT_SOUGHT
-            fields = {"is_labeled": True, "data": {**served.fields["data"], "notice": notice}}
-        if changes := {name: new for name, new in fields.items() if new != served.fields[name]}:
-            with unless_deleted():
-                client.patch(f"/api/tasks/{served.id}/", changes)
+            notice = "" if served.task in needed else _why_not_served(history, served.task)
+            fields = _closed(served, notice)
+        _update(engine, served, fields)
     if tasks := [full_texts.new_task(history, task, shown) for task, shown in data.items()]:
         client.post(f"/api/projects/{companion}/import", tasks)
+
+
+def _why_not_served(history: History, task: int) -> str:
+    trail = history.trail(task)
+    decision = current_decision(trail, history.settings.reviewers, None)
+    may_return = trail.standing and (decision.is_open or decision.label)
+    return full_texts.HELD if may_return else full_texts.NOT_SOUGHT
+
+
+def _closed(served: full_texts.Served, notice: str) -> Json:
+    return {"is_labeled": True, "data": {**served.fields["data"], "notice": notice}}
+
+
+def _update(engine: Engine, served: full_texts.Served, fields: Json) -> None:
+    if changes := {name: new for name, new in fields.items() if new != served.fields[name]}:
+        with unless_deleted():
+            engine.label_studio.patch(f"/api/tasks/{served.id}/", changes)
 
 
 def _open(served: full_texts.Served, history: History, plan: FullTextPlan, room: int) -> Json:
