@@ -163,3 +163,13 @@ def test_a_review_with_no_decision_has_a_report(records):
 def test_a_bad_output_is_refused_before_any_work(tmp_path, name):
     with pytest.raises(ScreeningError, match=r"\.html|does not exist"):
         report_paths(tmp_path / name)
+
+
+def test_the_report_names_every_language_model_that_was_used():
+    review = stoppable(5)
+    terms = {"address": "", "question": review.state.question, "criteria": ("Adults",)}
+    for model, cap in (("first-model", 1), ("first-model", 2), ("second-model", 2)):
+        review.log(log.ReaderPlan, model=model, prompt="Judge it.", most_tokens=cap, **terms)
+    page = report_html(review.summary)
+    assert "2 settings in turn (first-model from 1 March 2026 and second-model from" in page
+    assert page.count("Judge it.") == 2 and "second-model got a checklist" in page

@@ -1,5 +1,6 @@
 """A language model's checklist, from the setting to the reviewer's screen."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -91,7 +92,12 @@ def test_the_lead_turns_it_on_and_the_reviewer_sees_its_checklist(
     project.amend(Question("Does walking lift mood?"), why="Narrower")
     page.reload()
     expect(page.get_by_role("heading", name="stand-in is paused")).to_be_visible()
+    expect(page.get_by_label("Checklist", exact=True)).to_have_value(re.compile(r"2\. \$5 trials"))
+    expect(page.locator("#redrafted")).to_be_visible()
     assert len(server.calls) == 10
+    project.stop_reader()
+    with pytest.raises(ScreeningError, match="has not been shown to hold"):
+        project.set(stopping_rule="estimate")
     assert KEY not in page.content() + report + backend.logs() + str(seen.status)
 
 
@@ -113,7 +119,10 @@ def test_screening_goes_on_through_a_refused_key_and_a_reached_cap(backend, serv
     project.start_reader(most_tokens=4500)
     wait_until(lambda: ends("refused"), "the cap")
     assert 0 < seen.row.reader_tokens <= 4500 and len(seen.state.reader_chances) < 20
-    project.start_reader()
+    with pytest.raises(ScreeningError, match="used already"):
+        project.start_reader(most_tokens=1)
+    assert project.reader_offer().cap == 4500
+    project.start_reader(most_tokens=50_000)
     wait_for_answers(seen, 20)
     assert seen.row.reader_tokens == 20 * TOKENS and KEY not in backend.logs()
 
@@ -135,6 +144,8 @@ def test_a_score_column_reorders_a_projects_queue(backend, lead):
         return auc(liked, [entry.probability for entry in unread])
 
     with_it = follows_the_tool()
+    with pytest.raises(ScreeningError, match="column named 'nope'"):
+        Project(backend.engine, seen.id).set(score_column="nope")
     Project(backend.engine, seen.id).set(score_column="")
     assert with_it > 0.8 > follows_the_tool()
 
@@ -158,7 +169,7 @@ def test_a_real_server_from_the_setting_to_the_checklist(
         llama.stop()
     screen = Screen(browser, lead).open(seen.id)
     expect(screen.page.locator(".suggestion")).to_contain_text("by a language model, smollm2")
-    expect(screen.page.locator(".suggestion")).to_contain_text("3. None of this applies: rats: ")
+    expect(screen.page.locator(".suggestion")).to_contain_text("3. Is not excluded by “rats”: ")
     assert seen.row.reader_tokens > 3 * 300
     for each in (page, screen.page):
         each.context.close()

@@ -95,9 +95,16 @@ class Story:
             assert task["id"] in own and not has_suggestion(task) and not task["annotations"]
             person.decide(task["id"], truth(task))
         self.settle("Include")
+        # After some pilots, the miss calls for more first readings, and those for second ones.
         self.seen.screen_until_the_rule_is_met(lead)
+        while self.seen.summary.second_reading.to_go:
+            wait_until(lambda: self.seen.summary.second_reading.open, "more second readings")
+            self.seen.round()
+            self.seen.screen(others[0])
         self.look()
-        press(self.page, "Record the stop")
+        if not self.seen.summary.finished:
+            expect(self.page.locator("#verdict h2")).to_have_text("You may stop")
+            press(self.page, "Record the stop")
         assert self.seen.audit(self.missed, "reached_by", "mode")[:2] == [
             ("ranking", "suggest"),
             ("second reading", "blind"),

@@ -8,12 +8,15 @@ import pytest
 from click.testing import CliRunner
 
 from litscreen.cli import main
+from litscreen.config import Config
 from litscreen.demo.sample import QUESTION
-from litscreen.reader.checklist import suggested_checklist
+from litscreen.reader import reading
+from litscreen.reader.checklist import checked_checklist, suggested_checklist
 from litscreen.records.writing import write_records
+from litscreen.store import open_store
 from screeners.interface import Question
 from tests.support.backend import as_environment
-from tests.support.language_model import TOKENS, StandIn, completion, reply
+from tests.support.language_model import TOKENS, StandIn, completion, record_in, reply
 from tests.support.team import IS_INCLUDE, WITH_ABSTRACTS
 
 RECORDS, KEY = WITH_ABSTRACTS[:12], "sk-a-secret-key"
@@ -23,6 +26,11 @@ RECORDS, KEY = WITH_ABSTRACTS[:12], "sk-a-secret-key"
 def server():
     with StandIn(title for title, label in IS_INCLUDE.items() if label) as server:
         yield server
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(reading, "BACKOFF", (0.01,) * len(reading.BACKOFF))
 
 
 @pytest.fixture
@@ -54,7 +62,7 @@ def test_each_record_is_read_once_and_only_its_own_words_are_quoted(server, rank
     for row in rows:
         first, *others = row["reader_checklist"].splitlines()
         assert first.endswith(f"“{' '.join(row['abstract'].split()[:4]).rstrip('.')}”")
-        assert others == ["? 2. Trials: unclear", "? 3. None of this applies: rats: unclear"]
+        assert others == ["? 2. Trials: unclear", "? 3. Is not excluded by “rats”: unclear"]
         assert float(row["reader_chance"]) == (0.9 if IS_INCLUDE[row["title"]] else 0.05)
     assert f"Bearer {KEY}" in server.calls[0].headers.values()
     assert "not ours" not in str(server.calls[0].headers)
@@ -85,6 +93,7 @@ def test_a_passing_fault_is_retried(server, rank, fault):
         (reply({"error": {"message": f"Wrong key {KEY}"}}, 401), "refused the key"),
         (reply({"error": {"message": "Slow down"}}, 429), "rate limit"),
         (reply({"error": {"message": f"No such model for {KEY}"}}, 404), "No such model for <key>"),
+        (reply({"error": "model 'm' not found"}, 404), "model 'm' not found"),
         (reply({}, 307, Location="/elsewhere"), "answered with 307"),
         (reply({"error": {"message": "No schemas here"}}, 400), "No schemas here"),
         (reply(b"<html>", **{"Content-Type": "text/html"}), "not in the form"),
@@ -127,11 +136,50 @@ def test_nothing_is_sent_without_an_address(server, rank):
     assert "No language model is set up" in rank(reader_url="", reader_model="")[0]
 
 
+def test_a_record_that_always_fails_holds_no_other_up(server, rank):
+    def chokes(request):
+        is_bad = record_in(request)["title"] == RECORDS[0].title
+        return reply({"error": "Out of memory"}, 500) if is_bad else server.answer(request)
+
+    server.faults = [chokes] * 100
+    output, _ = rank()
+    assert "read 11 of 12 records" in output and "Out of memory" in output
+
+
+def test_timeouts_count_against_the_cap_and_the_cause_is_an_error(server, rank):
+    server.faults = [slow] * 100
+    output, rows = rank("--tokens", "4500", reader_timeout=0.2)
+    assert "cap on tokens is reached" in output and not rows and len(server.calls) < 5
+
+
+def test_no_retry_is_sent_once_the_reader_is_turned_off(server):
+    server.faults = [lambda _: reply({}, 503)] * 100
+    allowance = reading.Allowance(10**6, lambda _: None, lambda: not server.calls)
+    documents = {record.title: record.document for record in RECORDS}
+    list(
+        reading.read_records(Config(**server.settings), open_store(), ("", 1), documents, allowance)
+    )
+    assert len(server.calls) == reading.AT_ONCE
+
+
 def test_the_criteria_become_things_that_an_include_meets():
-    criteria = "Inclusion:\n- Adults\nExclusion:\n1. Case reports\nTrials were excluded if short."
+    criteria = (
+        "Inclusion:\nPopulation\n- Adults (18 y; e.g. students)\nExclusion:\n1. Not in English\n"
+        "Trials were excluded if short."
+    )
     assert suggested_checklist(Question("Does it work?", criteria)) == (
         "It addresses the review question",
-        "Adults",
-        "None of this applies: Case reports",
-        "Passes the rule: Trials were excluded if short",
+        "Adults (18 y; e.g. students)",
+        "Is not excluded by “Not in English”",
+        "Is not excluded by “Trials were excluded if short”",
     )
+
+
+@pytest.mark.parametrize(("wanted", "unwanted"), [(11, 2), (1, 20), (15, 15)])
+def test_a_long_list_of_criteria_loses_none(wanted, unwanted):
+    lines = [f"Drug{n}x" for n in range(wanted)], [f"Animal{n}x" for n in range(unwanted)]
+    criteria = "\n".join([*lines[0], "Exclusion criteria:", *lines[1]])
+    checklist = checked_checklist(suggested_checklist(Question("Does it work?", criteria)))
+    for names, rules_out in zip(lines, (False, True), strict=True):
+        text = " ".join(item for item in checklist if item.startswith("Is not") == rules_out)
+        assert all(name in text for name in names)

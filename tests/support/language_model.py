@@ -10,7 +10,7 @@ TOKENS = 100
 
 def reply(body, status=200, **headers):
     content = body if isinstance(body, bytes) else json.dumps(body).encode()
-    headers = {"Content-Type": "application/json", "retry-after-ms": "10", **headers}
+    headers = {"Content-Type": "application/json", **headers}
     return SimpleNamespace(status_code=status, headers=headers, content=content)
 
 

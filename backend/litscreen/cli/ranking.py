@@ -1,6 +1,8 @@
 """Rank a file of records without a server."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,6 +73,10 @@ def rank_command(
     if labels:
         click.echo(f"Learning from {len(labels):,} decisions in the files.", err=True)
     documents, chances = [r.document for r in records], checked_chances(records, score_column)
+    if chances and (score_column or "").casefold() == "score":
+        # The output's own column has that name.
+        given = ({"given_score": None if math.isnan(chance) else chance} for chance in chances)
+        records = [replace(r, fields=r.fields | own) for r, own in zip(records, given, strict=True)]
     if screener.encoder and _count_unencoded(screener.encoder, documents) > LONG_WAIT:
         _write_ranking(output, records, screener.prepare(question, documents, None).rank(labels))
         click.echo(

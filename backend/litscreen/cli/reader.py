@@ -44,6 +44,9 @@ def reader_command(
         return
     terms = project.reader_offer(checklist or None)
     _announce(terms.criteria, terms.records, terms.tokens, terms.model, terms.address)
+    click.echo(
+        f"The cap is {tokens or terms.cap:,} tokens, of which {terms.spent:,} are used.", err=True
+    )
     if not yes:
         click.confirm("Send them?", abort=True, err=True)
     click.echo(project.start_reader(terms.criteria, tokens))
@@ -62,16 +65,16 @@ def read_in_order(
     from litscreen.labelstudio.checklists import Checklist
     from litscreen.reader import prompt
     from litscreen.reader.checklist import checked_checklist, suggested_checklist
-    from litscreen.reader.reading import read_records, require_reader, usual_cap
+    from litscreen.reader.reading import Allowance, read_records, require_reader, usual_cap
     from litscreen.review.reader import checklist_key
     from litscreen.store import open_store
-    from litscreen.store.readings import readings_by_text
+    from litscreen.store.readings import commonest_fault, readings_by_text
     from litscreen.store.vectors import content_hash
     from screeners.metrics import best_first
 
     config, store = Config.from_environment(), open_store()
     require_reader(config)
-    criteria = checked_checklist(checklist) if checklist else suggested_checklist(question)
+    criteria = checked_checklist(checklist or suggested_checklist(question))
     instructions, hashes = prompt.instructions(question, criteria), [*map(content_hash, documents)]
     key = checklist_key(config.reader_model, instructions)
     known = readings_by_text(store, key, hashes)
@@ -80,16 +83,21 @@ def read_in_order(
     expected = prompt.expected_tokens(instructions, len(criteria), [*unread.values()])
     _announce(criteria, len(unread), expected, config.reader_model, config.reader_url)
     spent: list[int] = []
-    asked = (instructions, len(criteria)), unread, tokens or usual_cap(expected), spent.append
+    allowance, fault = Allowance(tokens or usual_cap(expected), spent.append), ""
     try:
         with progress_bar("Reading") as progress:
-            for done in read_records(config, store, *asked):
+            for done in read_records(
+                config, store, (instructions, len(criteria)), unread, allowance
+            ):
                 progress(done, len(unread))
     except ScreeningError as error:
-        if not readings_by_text(store, key, hashes):
-            raise
-        click.echo(f"{error} Run it again for the rest: no answer is paid for twice.", err=True)
+        fault = str(error)
     known = readings_by_text(store, key, hashes)
+    if known.keys() != set(hashes):
+        fault = fault or commonest_fault(store, key)
+        if not known:
+            raise ScreeningError(fault)
+        click.echo(f"{fault} Run it again for the rest: no answer is paid for twice.", err=True)
     read = f"{sum(text in known for text in hashes):,} of {count(len(hashes), 'record')}"
     click.echo(f"It has read {read}, and used {sum(spent):,} tokens just now.", err=True)
     return [

@@ -10,6 +10,7 @@ from rq.serializers import JSONSerializer
 from litscreen.config import Config, variable
 from litscreen.doctor.finding import Finding
 from litscreen.engine import Engine
+from litscreen.projects.overview import is_in_use
 from litscreen.store.ledger import QUEUES, due_jobs, list_jobs
 from litscreen.store.tables import Project, now
 from litscreen.worker.redis_queue import connect
@@ -52,13 +53,14 @@ def check_jobs(engine: Engine, project: Project) -> Iterator[Finding]:
     failures = {
         (job.kind, job.message): None
         for job in list_jobs(engine.store, project.key)
-        if job.state == "failed"
+        if job.state == "failed" and is_in_use(job, project)
     }
     for kind, message in failures:
+        cure = "it resumes by itself" if kind == "read" else "press Start Training in Label Studio"
         yield Finding(
             "job-failed",
             f"The last {kind} job failed: {message}",
-            "Reviewers can go on. Once the cause is gone, press Start Training in Label Studio.",
+            f"Reviewers can go on. Once the cause is gone, {cure}.",
             # Asking for a fine-tune too early is no fault of the installation.
             is_problem=QUEUES[kind] != "training",
         )

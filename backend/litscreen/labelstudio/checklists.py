@@ -19,7 +19,7 @@ class Checklist:
         rows = zip(self.criteria, self.reading.findings, self.reading.quotes, strict=True)
         return [
             f"{_MARKS[finding]} {number}. {criterion}: {finding}"
-            + (f". “{quote}”" if quote else "")
+            + (f". “{' '.join(quote.split())}”" if quote else "")
             for number, (criterion, finding, quote) in enumerate(rows, 1)
         ]
 

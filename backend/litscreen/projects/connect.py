@@ -16,16 +16,18 @@ from litscreen.labelstudio.interface import read_extra_params, read_interface
 from litscreen.labelstudio.question import check_length, find_question, parts_of
 from litscreen.labelstudio.suggestion_tags import missing_tags, with_suggestion_tags
 from litscreen.projects.state import ADMIN, find_project
-from litscreen.review.settings import ProjectSettings
+from litscreen.records.chances import check_chances
+from litscreen.review.settings import NO_ESTIMATE, ProjectSettings
 from litscreen.rounds.intake import take_screening
 from litscreen.rounds.intake.protocol import Request, take_protocol
 from litscreen.rounds.repair import repair
 from litscreen.rounds.round import catch_up, play_round, run_round_now
 from litscreen.store.lease import exclusively
 from litscreen.store.ledger import request_job
-from litscreen.store.log import set_connected
+from litscreen.store.log import load_history, set_connected
 from litscreen.store.projects import ensure_project, get_project, list_projects, update_project
 from litscreen.store.tables import Project
+from litscreen.store.tasks import load_records
 from litscreen.text import listed
 from screeners.adapters.settings import require_training_extra
 from screeners.errors import ScreeningError
@@ -91,6 +93,7 @@ def set_project(
     """Change `ProjectSettings`, in the log and in Label Studio."""
     project = find_project(engine, project_id)
     _check_wordings(project.label_config, changes)
+    _check_opinions(engine, project, changes)
     request = Request(by, why, changes)
     if project.connected:
         return _apply(engine, project_id, request)
@@ -130,6 +133,17 @@ def check_settings(engine: Engine, settings: ProjectSettings) -> None:
     # With Redis the extra need only be on the training workers.
     if (settings.fine_tune_every or settings.pico_highlights) and not engine.config.redis_url:
         require_training_extra("This setting")
+
+
+def _check_opinions(engine: Engine, project: Project, changes: dict[str, Any]) -> None:
+    store, settings = engine.store, project.settings
+    if (
+        changes.get("stopping_rule") == "estimate"
+        and load_history(store, project.key).rests_on_opinions
+    ):
+        raise ScreeningError(NO_ESTIMATE)
+    if (column := changes.get("score_column")) and column != settings.score_column:
+        check_chances(list(load_records(store, project.key).values()), column)
 
 
 def _look(engine: Engine, project_id: int) -> tuple[Json, Json | None]:

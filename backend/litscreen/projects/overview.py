@@ -103,6 +103,8 @@ def _warnings(project: Project, state: ReviewState) -> Iterator[str]:
     for edit in edits[-2:]:
         if isinstance(edit, Refusal) and now() - edit.at < REFUSAL_SHOWN_FOR:
             yield f"An edit in Label Studio was refused on {moment(edit.at)}. {edit.cause}"
+    if state.settings.reader and state.history.reader_plan and not state.history.reader_in_use:
+        yield "The language model is paused since the amendment. A manager resumes it on its tab."
     column = state.settings.score_column
     if column and not any(
         map(math.isfinite, chances_in([e.record for e in state.entries], column))
@@ -112,9 +114,15 @@ def _warnings(project: Project, state: ReviewState) -> Iterator[str]:
         yield f"{problem} Correct it under Settings > Labeling Interface > Code."
 
 
+def is_in_use(job: Job, project: Project) -> bool:
+    """What became of a job no longer matters once its feature is off."""
+    settings = project.settings
+    return {"pico": settings.pico_highlights, "read": settings.reader}.get(job.kind, True)
+
+
 def job_lines(engine: Engine, project: Project) -> tuple[JobLine, ...]:
     jobs = [job for job in list_jobs(engine.store, project.key) if job.requested or job.runs]
-    jobs = [job for job in jobs if job.kind != "pico" or project.settings.pico_highlights]
+    jobs = [job for job in jobs if is_in_use(job, project)]
     jobs.sort(key=lambda job: list(JOB_NAMES).index(job.kind))
     return tuple(_line(list(parts)) for _, parts in groupby(jobs, key=lambda job: job.kind))
 

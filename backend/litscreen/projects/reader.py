@@ -35,10 +35,10 @@ class Offer:
     """Those that have no answer yet."""
     tokens: int
     spent: int
-
-    @property
-    def usual_cap(self) -> int:
-        return usual_cap(self.tokens, self.spent)
+    cap: int
+    """The one that a manager last set, and else a little over the estimate."""
+    redrafted: tuple[str, ...]
+    """The draft from amended criteria, where the checklist is a manager's own."""
 
 
 def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = None) -> Offer:
@@ -54,9 +54,20 @@ def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = Non
     )
     unread = [document for text, document in texts.items() if text not in read]
     tokens = prompt.expected_tokens(instructions, len(checklist), unread)
-    where = config.reader_url, config.reader_model
+    plan, spent = history.reader_plan, project.reader_tokens
+    draft = suggested_checklist(question)
+    is_amended = plan and words_of(plan.question) != words_of(question)
     return Offer(
-        *where, question, checklist, instructions, len(unread), tokens, project.reader_tokens
+        address=config.reader_url,
+        model=config.reader_model,
+        question=question,
+        criteria=checklist,
+        prompt=instructions,
+        records=len(unread),
+        tokens=tokens,
+        spent=spent,
+        cap=plan.most_tokens if plan else usual_cap(tokens, spent),
+        redrafted=draft if is_amended and draft != checklist else (),
     )
 
 
@@ -71,10 +82,12 @@ def start_reader(
     project, store = ranked_project(engine, project_id), engine.store
     terms = offer(engine, project, criteria)
     project.settings.changed(reader=True)
+    checked_checklist(terms.criteria)
     if most_tokens is not None and not (type(most_tokens) is int and 0 < most_tokens < 10**12):
         raise ScreeningError("The cap must be a whole number of tokens, above 0.")
     agreed = {name: getattr(terms, name) for name in ("address", "model", "question", "criteria")}
-    cap = most_tokens or terms.usual_cap
+    if (cap := most_tokens or terms.cap) <= terms.spent and terms.records:
+        raise ScreeningError(f"{terms.spent:,} tokens are used already. Set the cap above that.")
     plan = ReaderPlan(at=now(), **agreed, prompt=terms.prompt, most_tokens=cap, by=by)
     forget_failures(store, checklist_key(plan.model, plan.prompt))
     append(store, project.key, [plan])
@@ -95,6 +108,7 @@ def stop_reader(engine: Engine, project_id: int, by: str) -> str:
 
 
 def _checklist(history: History, question: Question) -> tuple[str, ...]:
+    """A manager's own list outlasts an amendment. A draft follows it."""
     plan = history.reader_plan
-    is_current = plan and words_of(plan.question) == words_of(question)
-    return plan.criteria if plan and is_current else suggested_checklist(question)
+    is_own = plan and plan.criteria != suggested_checklist(plan.question)
+    return plan.criteria if plan and is_own else suggested_checklist(question)

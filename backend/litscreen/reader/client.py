@@ -13,20 +13,23 @@ from screeners.interface import Document
 
 MOST_ANSWER_TOKENS = 3000
 """With room for a model that reasons first."""
-RETRIES = 4
 MALFORMED = "Its answer was not in the form that was asked for."
-_ABOUT_ONE_RECORD = (400, 413, 422)
+_ABOUT_ONE_RECORD = (400, 403, 413, 422)
+"""Hosted services give 403 for a text that their moderation refuses."""
 
 
 @dataclass(frozen=True)
 class Reply:
     reading: Reading | None
-    tokens: int
+    tokens: int = 0
     fault: str = ""
+    retry_after: float | None = None
+    """Seconds that the server asks for, or 0, if the fault may pass."""
+    may_be_the_records: bool = True
 
 
 class Reader:
-    """It retries a timeout, a rate limit and a server's error with backoff, and then raises."""
+    """It raises where no record can be read, and leaves retries to whoever counts the tokens."""
 
     def __init__(self, config: Config, instructions: str, criteria: int) -> None:
         self.instructions, self._criteria, self._config = instructions, criteria, config
@@ -38,7 +41,7 @@ class Reader:
             organization="",
             project="",
             timeout=config.reader_timeout,
-            max_retries=RETRIES,
+            max_retries=0,
             # A redirect would take the record to an address that nobody has agreed to.
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
@@ -49,23 +52,24 @@ class Reader:
         return len(asked.encode()) // 2 + MOST_ANSWER_TOKENS
 
     def read(self, document: Document) -> Reply:
+        url = self._config.reader_url
+        expected = prompt.expected_tokens(self.instructions, self._criteria, [document])
         try:
             completion = self._ask(document)
             text = completion.choices[0].message.content or ""
             usage = completion.usage and completion.usage.total_tokens
         except openai.APIStatusError as error:
-            if error.status_code not in _ABOUT_ONE_RECORD:
-                raise ScreeningError(self._cause(error)) from None
-            return Reply(None, 0, self._cause(error))
-        except openai.APIConnectionError as error:
-            how = "in time" if isinstance(error, openai.APITimeoutError) else "at all"
-            raise ScreeningError(f"{self._config.reader_url} does not answer {how}.") from None
+            return self._refusal(error)
+        except openai.APITimeoutError:
+            # The server may finish the answer, and charge for it.
+            return Reply(None, expected, f"{url} does not answer in time.", 0)
+        except openai.APIConnectionError:
+            return Reply(None, 0, f"{url} does not answer.", 0, may_be_the_records=False)
         except (AttributeError, IndexError, TypeError, ValueError):
             text, usage = "", None  # The client passes on whatever a server sends.
         reading = prompt.reading_in(text if isinstance(text, str) else "", self._criteria, document)
-        if not isinstance(usage, int) or usage <= 0:
-            usage = prompt.expected_tokens(self.instructions, self._criteria, [document])
-        return Reply(reading, usage, "" if reading else MALFORMED)
+        tokens = usage if isinstance(usage, int) and usage > 0 else expected
+        return Reply(reading, tokens, "" if reading else MALFORMED)
 
     def close(self) -> None:
         self._client.close()
@@ -90,14 +94,25 @@ class Reader:
         self._limits = {"max_completion_tokens": MOST_ANSWER_TOKENS}
         return self._client.chat.completions.create(**request, **self._limits)
 
+    def _refusal(self, error: openai.APIStatusError) -> Reply:
+        status, cause = error.status_code, self._cause(error)
+        if status in _ABOUT_ONE_RECORD:
+            return Reply(None, 0, cause)
+        if status < 500 and status not in (408, 429):
+            raise ScreeningError(cause) from None
+        asked = error.response.headers.get("Retry-After", "")
+        return Reply(None, 0, cause, int(asked) if asked.isdecimal() else 0, status != 429)
+
     def _cause(self, error: openai.APIStatusError) -> str:
         status, url = error.status_code, self._config.reader_url
-        if status in (401, 403):
-            # Its own message may repeat part of the key.
-            return f"{url} refused the key ({status}). The admin sets {variable('reader_key')}."
+        # The server's own message for these may repeat part of the key.
+        if status == 401:
+            return f"{url} refused the key (401). The admin sets {variable('reader_key')}."
+        if status == 403:
+            return f"{url} refused the key or the record's text (403)."
         if status == 429:
             return f"{url} has reached a rate limit or a quota (429)."
         body, key = error.body, self._config.reader_key
-        said = str(body.get("message", "")) if isinstance(body, dict) else ""
+        said = str(body.get("message", "") if isinstance(body, dict) else body or "")
         said = said.replace(key, "<key>") if key else said
         return f"{url} answered with {status}. {said[:300]}".strip()

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from litscreen.engine import Engine
-from litscreen.reader.reading import read_records
+from litscreen.reader.reading import Allowance, read_records
 from litscreen.review.history import History
 from litscreen.review.log import ReaderPlan
 from litscreen.store import Store
@@ -14,7 +14,7 @@ from litscreen.store.ledger import JobRefused, request_job
 from litscreen.store.log import load_history
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
-from litscreen.store.readings import finished_tasks, spend_tokens
+from litscreen.store.readings import spend_tokens, tried_tasks
 from litscreen.store.tables import Task
 from litscreen.store.tasks import load_records, select_tasks
 from litscreen.store.vectors import content_hash
@@ -38,16 +38,17 @@ def run_reader(engine: Engine, key: str, job: RunningJob) -> None:
     records = load_records(store, key, waiting[:RECORDS_PER_RUN])
     texts = (records[task].document for task in waiting if task in records)
     documents = {content_hash(document): document for document in texts}
-    checklist, left = (plan.prompt, len(plan.criteria)), plan.most_tokens - project.reader_tokens
-    steps = read_records(
-        config, store, checklist, documents, left, partial(spend_tokens, store, key)
+    allowance = Allowance(
+        plan.most_tokens - project.reader_tokens,
+        partial(spend_tokens, store, key),
+        lambda: load_history(store, key).reader_in_use == plan,
     )
+    steps = read_records(config, store, (plan.prompt, len(plan.criteria)), documents, allowance)
     ends_at = time.monotonic() + SECONDS_PER_RUN
     try:
         with closing(steps):
             for _ in steps:
-                is_wanted = load_history(store, key).reader_in_use == plan
-                if time.monotonic() > ends_at or not is_wanted:
+                if time.monotonic() > ends_at:
                     break
     finally:
         request_job(store, key, "round")
@@ -55,11 +56,12 @@ def run_reader(engine: Engine, key: str, job: RunningJob) -> None:
 
 
 def _waiting(store: Store, key: str, history: History, plan: ReaderPlan) -> list[int]:
-    ranking, finished = load_ranking(store, key), finished_tasks(store, key, plan)
+    ranking, is_finished = load_ranking(store, key), tried_tasks(store, key, plan)
     rows = select_tasks(store, key, Task.id, Task.annotation_count)
     is_touched = {task: bool(annotations) for task, annotations in rows}
     ranked = ranking.best_first.tolist() if ranking else []
     tasks = [task for task in ranked if task in is_touched and task not in history.merged_into]
     unread = [task for task in tasks if not is_touched[task]]
     in_turn = [*unread[:AHEAD], *filter(is_touched.get, tasks), *unread[AHEAD:]]
-    return [task for task in in_turn if task not in finished]
+    # One that has failed goes last, so that it holds no other up.
+    return sorted((t for t in in_turn if not is_finished.get(t)), key=is_finished.__contains__)

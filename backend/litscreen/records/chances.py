@@ -9,8 +9,8 @@ from litscreen.records.record import Record
 from litscreen.records.vocabulary import fold
 from screeners.errors import ScreeningError
 
-_NUMBER = re.compile(r"(\d*[.,]?\d+(?:e-?\d+)?) ?(%?)")
-_NONE = ("", "na", "n/a", "nan", "null", "none")
+_NUMBER = re.compile(r"(\d*[.,]?\d+(?:e[-+]?\d+)?) ?(%?)")
+_NONE = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 
 
 def chances_in(records: Sequence[Record], column: str) -> list[float]:

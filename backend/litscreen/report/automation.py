@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from litscreen.review.log import Model
+from litscreen.review.log import Model, ReaderPlan
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import Summary
-from litscreen.review.wording import kappa_text
-from litscreen.text import count
+from litscreen.review.wording import day, kappa_text
+from litscreen.text import count, listed
 from screeners.agreement import Agreement
 
 _OF_THE_DEFAULT = (
@@ -46,18 +46,35 @@ def model_sentence(state: ReviewState) -> str:
 
 
 def opinion_sentences(summary: Summary) -> Iterator[str]:
-    plan, record = summary.state.history.reader_plan, summary.reader
-    if plan and record and record.read:
-        yield (
-            f"A language model, {plan.model}, checked {count(record.read, 'record')} against "
-            f"{count(len(plan.criteria), 'criterion', 'criteria')}. Its answers informed the "
-            "ranking, with a weight learnt from the reviewers' decisions; it cast no vote and "
-            "excluded nothing."
+    state, record = summary.state, summary.reader
+    if record and (plans := plans_that_ran(summary)):
+        *earlier, plan = plans
+        role = (
+            "informed the ranking, with a weight learnt from the reviewers' decisions; it cast no "
+            "vote and excluded nothing."
         )
+        if earlier:
+            uses = [f"{each.model} from {day(each.at)}" for each in plans]
+            yield (
+                f"A language model checked records against the criteria, with {len(plans)} "
+                f"settings in turn ({listed(uses)}). Its answers {role}"
+            )
+            yield f"With the last setting it had checked {count(record.read, 'record')}."
+        else:
+            yield (
+                f"A language model, {plan.model}, checked {count(record.read, 'record')} against "
+                f"{count(len(plan.criteria), 'criterion', 'criteria')}. Its answers {role}"
+            )
         if record.agreement.records:
             yield agreement_sentence(record.agreement)
-    if column := summary.state.settings.score_column:
+    if column := state.settings.score_column:
         yield f"The ranking also learnt from another tool's scores (the column “{column}”)."
+
+
+def plans_that_ran(summary: Summary) -> list[ReaderPlan]:
+    """Empty if a language model was set up once, and has read nothing."""
+    plans = summary.state.history.reader_plans
+    return plans if len(plans) > 1 or (summary.reader and summary.reader.read) else []
 
 
 def agreement_sentence(agreement: Agreement) -> str:

@@ -8,7 +8,7 @@ from litscreen import __version__
 from litscreen.records.writing import check_output
 from litscreen.records.writing.atomic import replacing
 from litscreen.report.audit import write_audit
-from litscreen.report.automation import facts
+from litscreen.report.automation import facts, plans_that_ran
 from litscreen.report.curve import curve_svg
 from litscreen.report.diagram import prisma_svg
 from litscreen.report.methods import methods_text
@@ -33,6 +33,7 @@ def report_html(summary: Summary) -> str:
         curve=curve_svg(summary),
         methods=methods_text(summary),
         automation=list(facts(state)),
+        reader_plans=plans_that_ran(summary),
         changes=changes_during_screening(state),
         rewordings=rewordings(state),
         version=__version__,

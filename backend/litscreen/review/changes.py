@@ -123,7 +123,7 @@ def amendments(before: Protocol, after: Protocol, clarification: bool = False) -
 
 
 def _of_events(state: ReviewState) -> Iterator[Change]:
-    protocol, stopped_on, prompt = Protocol(), "", ""
+    protocol, stopped_on, plans = Protocol(), "", state.history.reader_plans
     for event in state.history.events:
         if isinstance(event, Amendment):
             for text in amendments(protocol, event.protocol, event.clarification):
@@ -138,9 +138,8 @@ def _of_events(state: ReviewState) -> Iterator[Change]:
             yield Change(event.at, f"{papers} {what}", event.by)
         elif isinstance(event, Separation):
             yield Change(event.at, "a merge of duplicates was undone", event.by)
-        elif isinstance(event, ReaderPlan) and event.prompt != prompt:
-            prompt = event.prompt
-            yield Change(event.at, "the language model was given a new checklist", event.by)
+        elif isinstance(event, ReaderPlan) and event in plans:
+            yield Change(event.at, f"the language model {event.model} got a checklist", event.by)
         elif isinstance(event, PilotEnd):
             yield Change(event.at, "the pilot was ended before everyone had finished it", event.by)
         elif isinstance(event, Stop):

@@ -43,8 +43,9 @@ class Evidence:
 
 def weigh(state: ReviewState, restart: datetime | None, first_votes: bool = False) -> Evidence:
     """The strongest evidence of any stretch, on the most cautious reading of the log."""
+    may_estimate = not state.history.rests_on_opinions
     by_reading = (
-        min((_weigh(stretch, state.settings) for stretch in stretches), key=_weakness)
+        min((_weigh(stretch, state.settings, may_estimate) for stretch in stretches), key=_weakness)
         for stretches in readings(state, restart, first_votes)
     )
     return max(by_reading, key=_weakness)
@@ -54,11 +55,11 @@ def _weakness(evidence: Evidence) -> tuple[bool, float]:
     return not evidence.rule_met, round(evidence.p, 12)
 
 
-def _weigh(stretch: Stretch, settings: ProjectSettings) -> Evidence:
+def _weigh(stretch: Stretch, settings: ProjectSettings, may_estimate: bool) -> Evidence:
     labels, recall, confidence = stretch.labels, settings.recall, settings.confidence
     pool_size, before = stretch.pool_size, stretch.found_before
     p = p_value(labels, pool_size, recall, found_before=before)
-    screening = None if settings.has_opinions else _with_probabilities(stretch)
+    screening = _with_probabilities(stretch) if may_estimate else None
     estimate = estimate_remaining(screening) if screening else None
     met, to_go = not stretch.undecided, None
     if settings.stopping_rule == "test":

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -109,6 +110,24 @@ class History:
         plan, question = self.reader_plan, self.protocol.question
         is_current = plan and words_of(plan.question) == words_of(question)
         return plan if is_current and self.settings.reader else None
+
+    @property
+    def reader_plans(self) -> list[log.ReaderPlan]:
+        """The first of each run with one model and prompt."""
+        plans = (event for event in self.events if isinstance(event, log.ReaderPlan))
+        return [next(run) for _, run in groupby(plans, lambda plan: (plan.model, plan.prompt))]
+
+    @property
+    def rests_on_opinions(self) -> bool:
+        """A language model or a score column has shaped the scores of records that were read."""
+        changes = [event for event in self.events if isinstance(event, log.Amendment)]
+        ends = [
+            later.at
+            for earlier, later in pairwise(changes)
+            if earlier.protocol.settings and earlier.protocol.settings.has_opinions
+        ]
+        answers = (answer for trail in self.trails.values() for answer in trail.answers)
+        return self.settings.has_opinions or bool(ends and any(a.at <= ends[-1] for a in answers))
 
     @property
     def studies_of_kept(self) -> dict[int, int]:

@@ -10,6 +10,10 @@ StoppingRule = Literal["test", "estimate"]
 MEANINGS = ("include", "exclude", "maybe", "duplicate")
 HIGHEST_ESTIMATED_RECALL = 0.95
 SECOND_READING_FLOOR = 0.2
+NO_ESTIMATE = (
+    "The empirical stopping rule has not been shown to hold for a ranking that has used a language "
+    "model or a score column. Choose the statistical test."
+)
 
 
 @dataclass(frozen=True)
@@ -70,10 +74,7 @@ class ProjectSettings:
         check_target(self.recall, self.confidence)
         self._check_rereading()
         if self.stopping_rule == "estimate" and self.has_opinions:
-            raise ScreeningError(
-                "The empirical stopping rule has not been shown to hold with a language model or "
-                "a score column. Choose the statistical test."
-            )
+            raise ScreeningError(NO_ESTIMATE)
         if self.stopping_rule == "estimate" and self.recall > HIGHEST_ESTIMATED_RECALL:
             raise ScreeningError(
                 "The empirical rule did not hold on finished reviews for a target above "

@@ -17,10 +17,12 @@ _IS_READ = StoredReading.reading.is_not(None)
 _IS_GIVEN_UP = ~_IS_READ & (StoredReading.failures >= MOST_FAILURES)
 
 
-def save_reading(store: Store, checklist: str, text: str, reading: Reading | None) -> None:
+def save_reading(
+    store: Store, checklist: str, text: str, reading: Reading | None, fault: str
+) -> None:
     """`text` is a content hash. None counts a failure."""
     identity = {"checklist": checklist, "content_hash": text}
-    result: dict[str, Any] = {"failures": StoredReading.failures + 1}
+    result: dict[str, Any] = {"failures": StoredReading.failures + 1, "fault": fault}
     if reading:
         result = {"reading": msgspec.json.encode(reading).decode()}
     with store.transaction() as session:
@@ -51,10 +53,19 @@ def count_readings(store: Store, key: str, plan: ReaderPlan, given_up: bool = Fa
         return session.scalars(query.where(_IS_GIVEN_UP if given_up else _IS_READ)).one()
 
 
-def finished_tasks(store: Store, key: str, plan: ReaderPlan) -> set[int]:
-    query = _of_project(select(Task.id), key, plan).where(_IS_READ | _IS_GIVEN_UP)
+def tried_tasks(store: Store, key: str, plan: ReaderPlan) -> dict[int, bool]:
+    """Each with whether it is read or given up."""
+    query = _of_project(select(Task.id, _IS_READ | _IS_GIVEN_UP), key, plan)
     with store.transaction() as session:
-        return set(session.scalars(query))
+        return {task: bool(is_finished) for task, is_finished in session.execute(query)}
+
+
+def commonest_fault(store: Store, checklist: str) -> str:
+    """Of the records that have no answer."""
+    query = select(StoredReading.fault).filter_by(checklist=checklist).where(~_IS_READ)
+    with store.transaction() as session:
+        by_count = query.group_by(StoredReading.fault).order_by(func.count().desc())
+        return session.scalars(by_count).first() or ""
 
 
 def forget_failures(store: Store, checklist: str) -> None:

@@ -310,3 +310,5 @@ class StoredReading(Base):
     reading: Mapped[str | None]
     """A `Reading` as JSON. None while no answer could be used."""
     failures: Mapped[int] = mapped_column(default=0)
+    fault: Mapped[str] = mapped_column(default="")
+    """Of the last failure."""

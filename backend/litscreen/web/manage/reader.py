@@ -9,9 +9,10 @@ from litscreen.projects.reader import offer
 from litscreen.projects.submissions.form import FieldError, about
 from litscreen.reader.checklist import checked_checklist
 from litscreen.report.automation import agreement_sentence
+from litscreen.review.reader import checklist_key
 from litscreen.review.wording import roughly
 from litscreen.rounds.rank import digest
-from litscreen.store.readings import count_readings
+from litscreen.store.readings import commonest_fault, count_readings
 from litscreen.web import access
 from litscreen.web.access import current_engine, managers_only, members_only, stored_project
 from litscreen.web.acting import Errors, carry_out
@@ -62,8 +63,7 @@ def _page(project_id: int, errors: Errors) -> str:
     can_start = engine.config.reader_url and row.connected and row.question and access.manages(row)
     if terms := offer(engine, row) if can_start else None:
         numbered = (f"{number}. {text}" for number, text in enumerate(terms.criteria, 1))
-        cap = plan.most_tokens if plan and row.settings.reader else terms.usual_cap
-        form = {"criteria": "\n".join(numbered), "most_tokens": str(cap)}
+        form = {"criteria": "\n".join(numbered), "most_tokens": str(terms.cap)}
     return render_review(
         "reader.html",
         row,
@@ -74,6 +74,7 @@ def _page(project_id: int, errors: Errors) -> str:
         estimate=terms and roughly(terms.tokens),
         agreement=summary.reader and agreement_sentence(summary.reader.agreement),
         given_up=count_readings(engine.store, row.key, plan, given_up=True) if plan else 0,
+        fault=plan and commonest_fault(engine.store, checklist_key(plan.model, plan.prompt)),
         job=next((job for job in job_lines(engine, row) if job.kind == "read"), None),
         form=form | typed(),
         errors=errors,

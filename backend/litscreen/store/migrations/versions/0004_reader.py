@@ -16,4 +16,5 @@ def upgrade() -> None:
         sa.Column("content_hash", sa.Text(), primary_key=True),
         sa.Column("reading", sa.Text()),
         sa.Column("failures", sa.BigInteger(), nullable=False),
+        sa.Column("fault", sa.Text(), nullable=False),
     )
