@@ -65,10 +65,19 @@ def simulate(folder, cells, *options):
 
 
 def test_a_score_column_takes_the_same_path_however_its_numbers_are_written(tmp_path):
-    forms = [("0.8", "0.2"), ("0,8", ".2"), ("80%", "2E-1"), ("0.8", "")]
-    cells = [forms[row % 4][not label] for row, label in enumerate(LABELS)]
+    forms = [("0.8", "0.2"), ("0,8", ".2"), ("80%", "2E-1"), ("0.8", ""), ("1.00E+00", "#N/A")]
+    cells = [forms[row % 5][not label] for row, label in enumerate(LABELS)]
     assert "Loss 0.0" in simulate(tmp_path, cells)
     assert "has '85' in the column" in simulate(tmp_path, ["85", *cells[1:]])
     assert "No file has values" in simulate(tmp_path, [""] * SIZE)
     empirical = ("--votes", "a,b", "--stopping-rule", "estimate")
     assert "has not been shown to hold" in simulate(tmp_path, cells, *empirical)
+
+
+def test_ranking_keeps_a_score_column_that_has_the_name_of_its_own(tmp_path):
+    (tmp_path / "in.csv").write_text("title,score\nWalking and mood,0.25\nSteel bridges,\n")
+    files = [str(tmp_path / "in.csv"), "-o", str(tmp_path / "out.csv")]
+    asked = ["--question", "Does walking lift mood?", "--model", "words", "--score-column", "score"]
+    CliRunner().invoke(main, ["rank", *files, *asked])
+    with (tmp_path / "out.csv").open(encoding="utf-8") as file:
+        assert [row["given_score"] for row in csv.DictReader(file)] == ["0.25", ""]
