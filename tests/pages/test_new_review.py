@@ -121,7 +121,7 @@ def test_a_wrong_file_a_closed_tab_and_a_second_click_lose_and_double_nothing(
     assert fault.startswith("Cannot read <b>letter.csv, line 1: it starts with 'Dear colleague'")
     assert "Write the review question" in press(page, "Create the review")
     page.fill("#question", QUESTION)
-    assert "A file cannot be read" in press(page, "Create the review")
+    assert f"{wrong.name} cannot be read" in press(page, "Create the review")
     page.get_by_label("Source").fill("Typed last")
     page.get_by_text("Saved.").wait_for()
     page.close()
@@ -190,7 +190,7 @@ def test_a_program_is_told_what_is_wrong(backend, export, tmp_path):
         (post_review(backend, empty, question=QUESTION), "Cannot read empty.ris: it is empty"),
         (post_review(backend, None, question=QUESTION), "multipart files"),
         (post_review(backend, good), "Write the review question"),
-        (post_review(backend, good, question=QUESTION, reviewers="many"), "must be a number"),
+        (post_review(backend, good, question=QUESTION, reviewers="many"), "One or two people"),
     ]:
         assert (reply.status_code, cause in reply.json()["error"]) == (422, True)
     assert not list(backend.data_dir.glob("uploads/*/empty.ris"))

@@ -1,5 +1,7 @@
 """Three people in real Label Studio, from a pilot to the included studies."""
 
+from itertools import cycle
+
 import pytest
 from playwright.sync_api import expect
 
@@ -130,8 +132,12 @@ class Story:
         screen.decide("n")
         while task := second.next_task(companion):
             second.decide(task["id"], "Include")
-        for turn in range(len(self.seen.summary.reports)):
-            task = served(person := (lead, third)[turn % 2], companion)
+        # Near the end a report is open to everyone, so one may get a third vote.
+        turns = cycle((lead, third))
+        while any(
+            not r.outcome and r.status != "conflict" for r in self.seen.summary.reports.values()
+        ):
+            task = served(person := next(turns), companion)
             title = task["data"]["title"]
             choice = {excluded: "Exclude", missing: "Not retrieved"}.get(title, "Include")
             person.decide(task["id"], choice, reasons=["Wrong outcome"] * (title == excluded))
@@ -154,6 +160,7 @@ def people(lead, colleague, label_studio):
     return [lead, colleague, label_studio.new_reviewer()]
 
 
+@pytest.mark.slow
 def test_from_the_pilot_to_the_included_studies(backend, people, visit, export, browser):
     story = Story(backend, people, visit(people[0]), export("search.ris", INCLUDES + EXCLUDES))
     story.pilot()

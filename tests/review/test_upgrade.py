@@ -68,7 +68,8 @@ def figures(backend, project, path, **settings):
             f"litscreen_{name}" for name in ("decision", "reasons", "notes", "sources", "time")
         ]
         rows = {row["id"]: [row[name] for name in columns] for row in csv.DictReader(file)}
-    status["prisma"] = {"registers": [], "columns": [], **status["prisma"]}
+    added_since = {"registers": [], "columns": [], "full_text": None, "studies": None}
+    status["prisma"] = added_since | status["prisma"]
     kept = ("prisma", "decisions", "agreement", "exclusion_reasons", "question", "recall_curve")
     return rows, status["stopping"]["status"], {name: status[name] for name in kept}
 
