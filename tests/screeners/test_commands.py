@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
-from litscreen.cli import main, ranking
+from litscreen.cli import main, ranking, reviews
 from screeners.errors import ScreeningError
 from screeners.stopping import first_stop
 
@@ -58,7 +58,7 @@ def test_a_long_encoding_is_preceded_by_a_ranking_by_words(review_folder, monkey
         raise ScreeningError("Interrupted.")
 
     monkeypatch.setattr(ranking, "LONG_WAIT", 10)
-    monkeypatch.setattr(ranking, "encode_with_cache", interrupted)
+    monkeypatch.setattr(reviews, "encode_with_cache", interrupted)
     assert "by words" in run(
         "rank", review_folder / "gout.csv", *ASKED, "-o", "out.csv", fails=True
     )
