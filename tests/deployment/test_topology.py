@@ -88,7 +88,7 @@ def test_a_review_runs_on_postgres_redis_and_workers(postgres, undisturbed, tmp_
         settings = {
             name.removeprefix("LITSCREEN_").lower(): value
             for name, value in topology.environment("backend").items()
-            if name.startswith("LITSCREEN_")
+            if name.startswith("LITSCREEN_") and value
         }
         # Never started: it stands for `docker compose exec backend litscreen ...`.
         terminal = Backend(tmp_path, **settings | {"data_dir": tmp_path / "data"})
