@@ -9,6 +9,7 @@ from litscreen import Project
 from litscreen.demo.sample import QUESTION
 from litscreen.labelstudio.full_texts import NOT_SOUGHT, TYPED_IN
 from litscreen.projects.notices import PAUSE
+from litscreen.projects.terminal import status_text
 from litscreen.store.projects import project_id_of
 from tests.support import team
 from tests.support.browser import Screen
@@ -69,6 +70,7 @@ class Story:
         self.look()
         expect(self.page.locator("#pilot .disagreements")).to_contain_text(read[0]["data"]["title"])
         assert_usable(self.page)
+        assert "In a pilot, 3 reviewers" in status_text(self.project.overview())
         self.settle(truth(read[0]))
 
     def first_reading(self):

@@ -111,6 +111,7 @@ def status_text(overview: Overview) -> str:
     previous = ""
     for label, text in (
         *_review_lines(overview.summary),
+        *(("Pilot", sentence) for sentence in rereading.pilot_sentences(overview.summary)),
         *(("Read twice", sentence) for sentence in rereading.sentences(overview.summary)),
         *(("Opinions", sentence) for sentence in automation.opinion_sentences(overview.summary)),
         *(("Full text", sentence) for sentence in full_text.sentences(overview.summary)),
