@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from litscreen.labelstudio.config import named_tags, parse_config, serialize, shipped_config
 from litscreen.labelstudio.interface import read_interface
 from litscreen.labelstudio.question import as_attribute, from_attribute
+from litscreen.text import checked_lines
 from screeners.errors import ScreeningError
 
 MOST_REASONS, LONGEST_REASON = 30, 100
@@ -22,15 +23,8 @@ def checked_reasons(reasons: Sequence[str]) -> tuple[str, ...]:
     """Without blanks and repeats."""
     if isinstance(reasons, str):
         raise ScreeningError("Give the reasons for exclusion as a list.")
-    tidy = (" ".join(from_attribute(as_attribute(from_attribute(r))).split()) for r in reasons)
-    kept = tuple(dict.fromkeys(filter(None, tidy)))
-    if not 1 <= len(kept) <= MOST_REASONS:
-        raise ScreeningError(f"Give 1 to {MOST_REASONS} reasons for exclusion, one on each line.")
-    if len(longest := max(kept, key=len)) > LONGEST_REASON:
-        raise ScreeningError(
-            f"A reason may have {LONGEST_REASON} characters. Shorten “{longest[:40]}…”."
-        )
-    return kept
+    tidy = (from_attribute(as_attribute(from_attribute(reason))) for reason in reasons)
+    return checked_lines(tidy, "reason", "reasons for exclusion", MOST_REASONS, LONGEST_REASON)
 
 
 def offered_reasons(label_config: str) -> tuple[str, ...] | None:

@@ -8,7 +8,6 @@ from litscreen.projects.state import ranked_project
 from litscreen.reader import prompt
 from litscreen.reader.checklist import checked_checklist, suggested_checklist
 from litscreen.reader.reading import require_reader, usual_cap
-from litscreen.review.history import History
 from litscreen.review.log import ReaderPlan
 from litscreen.review.reader import checklist_key
 from litscreen.review.wording import roughly, words_of
@@ -46,7 +45,8 @@ def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = Non
     require_reader(config)
     if (question := history.protocol.question) is None:
         raise ScreeningError("The language model needs the review's question.")
-    checklist = _checklist(history, question) if criteria is None else checked_checklist(criteria)
+    plan, draft = history.reader_plan, suggested_checklist(question)
+    checklist = _checklist(plan, draft) if criteria is None else checked_checklist(criteria)
     instructions = prompt.instructions(question, checklist)
     texts = {content_hash(d): d for d in load_pool(engine.store, project.key).documents}
     read = readings_by_text(
@@ -54,8 +54,7 @@ def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = Non
     )
     unread = [document for text, document in texts.items() if text not in read]
     tokens = prompt.expected_tokens(instructions, len(checklist), unread)
-    plan, spent = history.reader_plan, project.reader_tokens
-    draft = suggested_checklist(question)
+    spent = project.reader_tokens
     is_amended = plan and words_of(plan.question) != words_of(question)
     return Offer(
         address=config.reader_url,
@@ -107,8 +106,7 @@ def stop_reader(engine: Engine, project_id: int, by: str) -> str:
     return "The language model is off. Its answers are kept, and neither shown nor used."
 
 
-def _checklist(history: History, question: Question) -> tuple[str, ...]:
+def _checklist(plan: ReaderPlan | None, draft: tuple[str, ...]) -> tuple[str, ...]:
     """A manager's own list outlasts an amendment. A draft follows it."""
-    plan = history.reader_plan
     is_own = plan and plan.criteria != suggested_checklist(plan.question)
-    return plan.criteria if plan and is_own else suggested_checklist(question)
+    return plan.criteria if plan and is_own else draft

@@ -9,7 +9,7 @@ from litscreen.projects.state import ranked_project, ranked_state
 from litscreen.review import samples
 from litscreen.review.log import PilotEnd, Selection
 from litscreen.review.second_reading import next_selection
-from litscreen.review.summary import Summary, summarise
+from litscreen.review.summary import Summary
 from litscreen.rounds.round import run_round_now
 from litscreen.store.lease import exclusively
 from litscreen.store.log import append
@@ -41,7 +41,7 @@ def end_pilot(engine: Engine, project_id: int, by: str) -> str:
     """For when someone will not finish it. The votes cast so far stand."""
     with exclusively(engine.store, ranked_project(engine, project_id).key, "upkeep"):
         state = ranked_state(engine, project_id)
-        if not summarise(state).pilot_is_running:
+        if not samples.has_open_pilot(samples.samples(state)):
             raise ScreeningError("No pilot is under way.")
         append(engine.store, state.key, [PilotEnd(at=now(), by=by)])
     run_round_now(engine, state.key)

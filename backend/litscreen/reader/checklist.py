@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from litscreen.text import capital, checked_lines
 from screeners.errors import ScreeningError
 from screeners.features.criteria import keywords, stated_clauses
 from screeners.question import Question
@@ -27,7 +28,7 @@ def suggested_checklist(question: Question) -> tuple[str, ...]:
     for clause, rules_out in _whole_clauses(question.criteria):
         text = _OPENING.sub("", clause).strip(" .;,")
         if keywords(text) and not _BARE_HEADING.fullmatch(text):
-            (unwanted if rules_out else wanted).append(text if rules_out else _capital(text))
+            (unwanted if rules_out else wanted).append(text if rules_out else capital(text))
     wanted, unwanted = [*dict.fromkeys(wanted)], [f"“{text}”" for text in dict.fromkeys(unwanted)]
     while len(wanted) + len(unwanted) >= MOST_CRITERIA:
         items, word = (wanted, "; ") if len(wanted) > len(unwanted) else (unwanted, " or ")
@@ -48,19 +49,8 @@ def _whole_clauses(criteria: str) -> list[tuple[str, bool]]:
     return clauses
 
 
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
-
-
 def checked_checklist(criteria: Sequence[str]) -> tuple[str, ...]:
     if isinstance(criteria, str):
         raise ScreeningError("Give the checklist as a list.")
-    lines = (" ".join(_NUMBERING.sub("", line).split()) for line in criteria)
-    kept = tuple(dict.fromkeys(filter(None, lines)))
-    if not 1 <= len(kept) <= MOST_CRITERIA:
-        raise ScreeningError(f"Give 1 to {MOST_CRITERIA} criteria, one on each line.")
-    if len(longest := max(kept, key=len)) > LONGEST_CRITERION:
-        raise ScreeningError(
-            f"A criterion may have {LONGEST_CRITERION} characters. Shorten “{longest[:40]}…”."
-        )
-    return kept
+    lines = (_NUMBERING.sub("", line) for line in criteria)
+    return checked_lines(lines, "criterion", "criteria", MOST_CRITERIA, LONGEST_CRITERION)

@@ -6,7 +6,7 @@ from litscreen.review.log import Model, ReaderPlan
 from litscreen.review.state import ReviewState
 from litscreen.review.summary import Summary
 from litscreen.review.wording import day, kappa_text
-from litscreen.text import count, listed
+from litscreen.text import capital, count, listed
 from screeners.agreement import Agreement
 
 _OF_THE_DEFAULT = (
@@ -94,7 +94,7 @@ def facts(state: ReviewState) -> Iterator[tuple[str, str]]:
     if model is None:
         yield "Model", "Not recorded. It is logged when the records are next ranked."
     else:
-        yield "Model", f"{_name(model)[0].upper()}{_name(model)[1:]}, on {_features(model)}"
+        yield "Model", f"{capital(_name(model))}, on {_features(model)}"
         source = ", mostly in medicine, listed in its model card" if model.is_shipped else ""
         yield "Trained on", f"{_training(model)}{source}; and then on this review's decisions"
         yield "Validation", " ".join(_validation(state, model))

@@ -58,8 +58,12 @@ def samples(state: ReviewState) -> tuple[Sample, ...]:
     return tuple(_sample(state, selections) for selections in drawn)
 
 
+def has_open_pilot(drawn: tuple[Sample, ...]) -> bool:
+    return any(sample.route is Route.PILOT and sample.open for sample in drawn)
+
+
 def draw_pilot(state: ReviewState, size: int, readers: int, at: datetime, seed: int) -> Selection:
-    if any(sample.route is Route.PILOT and sample.open for sample in samples(state)):
+    if has_open_pilot(samples(state)):
         raise ScreeningError("A pilot is under way. Finish it or end it first.")
     if state.history.stop:
         raise ScreeningError("Screening has stopped, so it is too late for a pilot.")

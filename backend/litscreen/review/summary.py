@@ -15,7 +15,7 @@ from litscreen.review.reviewers import (
     doubted_excludes,
     pair_agreements,
 )
-from litscreen.review.samples import Sample, samples
+from litscreen.review.samples import Sample, has_open_pilot, samples
 from litscreen.review.second_reading import SecondReading, second_reading
 from litscreen.review.sequence import HALF_DECIDED, in_screening_order, is_screened_here
 from litscreen.review.sources import CountedFile, identify
@@ -57,7 +57,7 @@ class Summary:
 
     @property
     def pilot_is_running(self) -> bool:
-        return any(sample.route is Route.PILOT and sample.open for sample in self.samples)
+        return has_open_pilot(self.samples)
 
     @property
     def decided(self) -> int:
