@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from screeners import metrics
 from screeners.errors import ScreeningError
-from screeners.interface import Ranker, Screener
+from screeners.interface import Encode, Ranker, Screener, encode_afresh
 from screeners.reviews import Review, grouped_folds
 from screeners.screener import TrainedScreener
 from screeners.simulation import labels_as_read
-from screeners.training.trainer import Encode, encode_afresh
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,7 @@ class Result:
 
 
 def ranker_for(screener: Screener, review: Review, encode: Encode = encode_afresh) -> Ranker:
-    vectors = encode(screener.encoder, review.documents) if screener.encoder else None
-    return screener.prepare(review.question, review.documents, vectors)
+    return screener.prepare(review.question, review.documents, encode)
 
 
 def measure(ranker: Ranker, review: Review, learn: bool = True) -> Result:

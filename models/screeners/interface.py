@@ -140,6 +140,14 @@ class Encoder(Protocol):
         """One row a document. A row does not depend on the other documents."""
 
 
+Encode = Callable[[Encoder, Sequence[Document]], Vectors]
+"""Lets the caller put a cache in front of an encoder."""
+
+
+def encode_afresh(encoder: Encoder, documents: Sequence[Document]) -> Vectors:
+    return encoder.encode(documents)
+
+
 class Scorer(Protocol):
     """A fitted model without its pool: small, storable, and quick on a single record."""
 
@@ -182,9 +190,12 @@ class Screener(Protocol):
         """None if this screener uses words alone."""
 
     def prepare(
-        self, question: Question, documents: Sequence[Document], vectors: Vectors | None
+        self,
+        question: Question,
+        documents: Sequence[Document],
+        vectors: Vectors | Encode | None = encode_afresh,
     ) -> Ranker:
-        """`vectors` come from `encoder`. Without them the ranking is word-based.
+        """`vectors` are the encoder's, or a way to get them. None ranks by words alone.
 
         The pool may be empty or tiny; stored statistics then stand in for the review's.
         """

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from screeners.interface import as_includes
+from screeners.interface import Scores, as_includes
 
 TOP = 50
 
@@ -42,10 +42,14 @@ def auc(labels: ArrayLike, scores: ArrayLike) -> float:
     included, values = as_includes(labels), np.asarray(scores, dtype=float)
     if included.all() or not included.any():
         return math.nan
-    excludes = np.sort(values[~included])
-    below = np.searchsorted(excludes, values[included], side="left")
-    not_above = np.searchsorted(excludes, values[included], side="right")
-    return float((below + not_above).mean() / (2 * len(excludes)))
+    return float(share_outscored(values[included], values[~included]).mean())
+
+
+def share_outscored(scores: Scores, others: Scores) -> Scores:
+    """For each score, the share of the others below it. A tie counts half."""
+    ordered = np.sort(others)
+    below, not_above = (np.searchsorted(ordered, scores, side) for side in ("left", "right"))
+    return (below + not_above) / (2 * len(others))
 
 
 def accuracy_bottom_half(labels: ArrayLike, scores: ArrayLike) -> float:

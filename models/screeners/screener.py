@@ -9,7 +9,7 @@ from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
 from screeners.features.space import FORM_SHARE, Space
 from screeners.features.terms import count_in_chunks
-from screeners.interface import Document, Question, Scores, Vectors
+from screeners.interface import Document, Encode, Question, Scores, Vectors, encode_afresh
 from screeners.learner.ranker import ActiveLearner
 from screeners.learner.scorer import LinearScorer, StaleScorerError
 from screeners.prior.prior import Prior, Spread, standardised
@@ -31,10 +31,15 @@ class TrainedScreener:
     """Where there is one, it gives the score before any decision, in place of the priors."""
 
     def prepare(
-        self, question: Question, documents: Sequence[Document], vectors: Vectors | None
+        self,
+        question: Question,
+        documents: Sequence[Document],
+        vectors: Vectors | Encode | None = encode_afresh,
     ) -> ActiveLearner:
         if self.encoder is None:
             vectors = None
+        elif callable(vectors):
+            vectors = vectors(self.encoder, documents)
         elif vectors is not None and vectors.shape != (
             len(documents),
             self.encoder.spec.dimensions,

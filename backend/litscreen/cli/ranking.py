@@ -17,7 +17,7 @@ from litscreen.cli.options import (
     score_column_option,
 )
 from litscreen.cli.reader import checklist_options, read_in_order
-from litscreen.cli.reviews import checked_chances, prepared
+from litscreen.cli.reviews import checked_chances, informed, prepared
 from litscreen.text import count
 from screeners import load_screener
 
@@ -57,7 +57,6 @@ def rank_command(
     Decisions that come with the files teach the ranking.
     """
     from litscreen.records.writing import check_output
-    from litscreen.review.reader import opinions_of
     from screeners.question_check import check_question
 
     if (checklist or tokens) and not reader:
@@ -85,14 +84,10 @@ def rank_command(
             err=True,
         )
     ranker = prepared(screener, question, records)
-    read: list[Checklist | None] = [None] * len(records)
+    read: list[Checklist | None] = []
     if reader:
         read = read_in_order(question, checklist, tokens, documents, ranker.rank(labels), labels)
-    if reader or chances:
-        criteria = max((len(each.criteria) for each in read if each), default=0)
-        readings = [each.reading if each else None for each in read]
-        ranker = ranker.with_opinions(opinions_of(readings, criteria, chances))
-    _write_ranking(output, records, ranker.rank(labels), read if reader else None)
+    _write_ranking(output, records, informed(ranker, chances, read).rank(labels), read)
     click.echo(f"Wrote {len(records):,} records to {output}, likeliest includes first.")
     if foreign := sum(document.is_surely_in_other_language for document in documents):
         click.echo(
@@ -106,14 +101,14 @@ def _write_ranking(
     output: Path,
     records: Sequence["Record"],
     ranking: "Ranking",
-    checklists: Sequence["Checklist | None"] | None = None,
+    checklists: Sequence["Checklist | None"] = (),
 ) -> None:
     from litscreen.records.writing import write_records
     from screeners.metrics import best_first
 
     order = best_first(ranking.scores)
     columns: list[dict[str, Any]] = [{"score": float(f"{p:.6g}")} for p in ranking.probabilities]
-    for own, checklist in zip(columns, checklists or (), strict=False):
+    for own, checklist in zip(columns, checklists, strict=False):
         own["reader_chance"] = checklist and checklist.reading.chance
         own["reader_checklist"] = checklist and "\n".join(checklist.items())
     write_records(output, [records[row] for row in order], [columns[row] for row in order])

@@ -12,6 +12,7 @@ from screeners.errors import ScreeningError
 from screeners.training.recipe import LEARNERS, Recipe
 
 if TYPE_CHECKING:
+    from litscreen.labelstudio.checklists import Checklist
     from litscreen.records.record import Record
     from screeners.interface import Document, Encoder, Question, Ranker, Screener, Vectors
     from screeners.reviews import Labelled, Review
@@ -60,21 +61,21 @@ def encode_with_cache(encoder: "Encoder", documents: Sequence["Document"]) -> "V
         return cached_vectors(open_store(), encoder, documents, progress)
 
 
-def prepared(
-    screener: "Screener",
-    question: "Question",
-    records: Sequence["Record"],
-    score_column: str | None = None,
+def prepared(screener: "Screener", question: "Question", records: Sequence["Record"]) -> "Ranker":
+    return screener.prepare(question, [record.document for record in records], encode_with_cache)
+
+
+def informed(
+    ranker: "Ranker", chances: Sequence[float] | None, read: Sequence["Checklist | None"] = ()
 ) -> "Ranker":
+    """With another tool's chances and a language model's checklists, where there are any."""
     from litscreen.review.reader import opinions_of
 
-    chances = checked_chances(records, score_column)
-    documents = [record.document for record in records]
-    vectors = encode_with_cache(screener.encoder, documents) if screener.encoder else None
-    ranker = screener.prepare(question, documents, vectors)
-    return (
-        ranker.with_opinions(opinions_of([None] * len(records), 0, chances)) if chances else ranker
-    )
+    if not (chances or read):
+        return ranker
+    criteria = max((len(each.criteria) for each in read if each), default=0)
+    readings = [each.reading if each else None for each in read or [None] * len(chances or ())]
+    return ranker.with_opinions(opinions_of(readings, criteria, chances))
 
 
 def checked_chances(records: Sequence["Record"], column: str | None) -> list[float] | None:

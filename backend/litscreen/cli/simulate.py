@@ -1,7 +1,6 @@
 """Replay the screening of a finished review, without a server."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -16,7 +15,7 @@ from litscreen.cli.options import (
     question_options,
     score_column_option,
 )
-from litscreen.cli.reviews import prepared, true_labels
+from litscreen.cli.reviews import checked_chances, informed, prepared, true_labels
 from litscreen.review.settings import ProjectSettings, StoppingRule
 from screeners import load_screener
 from screeners.errors import ScreeningError
@@ -71,8 +70,14 @@ def simulate_command(
     if votes is not None and known:
         raise click.UsageError("--known does not go with --votes.")
     check_output(output, [file], table=True)
+    # Refuses what a project would: the empirical rule with a score column.
     ProjectSettings(stopping_rule=stopping_rule or "test", score_column=score_column or "")
-    prepare = partial(prepared, load_screener(model), question, score_column=score_column)
+    screener = load_screener(model)
+
+    def prepare(records: Sequence["Record"]) -> "Ranker":
+        chances = checked_chances(records, score_column)
+        return informed(prepared(screener, question, records), chances)
+
     if votes is None:
         _one_reader(prepare, file, label_column, known, output)
     else:

@@ -3,6 +3,7 @@
 import shutil
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -120,7 +121,6 @@ def _active_learner(engine: Engine, project: Project, pool: Pool, job: RunningJo
     def report(done: int, total: int) -> None:
         job.progress(done, total, "Encoding records")
 
+    encode = partial(cached_vectors, engine.store, progress=report)
     screener = engine.screener(project.settings.model)
-    encoder = screener.encoder
-    vectors = cached_vectors(engine.store, encoder, pool.documents, report) if encoder else None
-    return screener.prepare(project.question or NO_QUESTION, pool.documents, vectors)
+    return screener.prepare(project.question or NO_QUESTION, pool.documents, encode)

@@ -18,6 +18,7 @@ from litscreen.records.record import Choice, FileKind, Record, Source
 from litscreen.text import count
 from screeners.errors import ScreeningError
 
+Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 _NOTICES_SHOWN = 20
 
 
@@ -75,14 +76,14 @@ class Reading:
 
 
 @collector_paused()
-def read_files(paths: Iterable[str | os.PathLike[str]], label_column: str | None = None) -> Reading:
+def read_files(paths: Paths, label_column: str | None = None) -> Reading:
     """Every record of every file, in file order, with ids that are unique across the files.
 
     Each export in a ZIP archive counts as a file. A column counts as decisions if `label_column`
     names it, or if a screening tool wrote it. Raises ScreeningError, naming the file, place and
     cause, if any file cannot be read.
     """
-    files = [Path(path) for path in paths]
+    files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
     named = zip(files, _names(files), strict=True)
     read = [file for path, name in named for file in _read_path(path, name, label_column)]
     if label_column is not None and not any(file.has_label_column for file in read):

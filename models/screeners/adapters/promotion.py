@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screeners.interface import Scores
-from screeners.metrics import auc
+from screeners.metrics import auc, share_outscored
 
 FEWEST_TO_TRAIN = 10
 """Includes, and as many excludes."""
@@ -104,16 +104,9 @@ def validate(labels: NDArray[np.bool_], learner: Scores, corrections: Scores) ->
 def _clearly_better(labels: NDArray[np.bool_], challenger: Scores, holder: Scores) -> bool:
     """DeLong's paired test of two areas under the curve, and the margin."""
     of_includes, of_excludes = (
-        _share_outscored(challenger[kind], challenger[~kind])
-        - _share_outscored(holder[kind], holder[~kind])
+        share_outscored(challenger[kind], challenger[~kind])
+        - share_outscored(holder[kind], holder[~kind])
         for kind in (labels, ~labels)
     )
     variance = sum(gains.var(ddof=1) / len(gains) for gains in (of_includes, of_excludes))
     return bool(of_includes.mean() >= max(MARGIN, STANDARD_ERRORS * np.sqrt(variance)))
-
-
-def _share_outscored(scores: Scores, others: Scores) -> Scores:
-    """For each score, the share of the others below it. A tie counts half."""
-    ordered = np.sort(others)
-    below, not_above = (np.searchsorted(ordered, scores, side) for side in ("left", "right"))
-    return (below + not_above) / (2 * len(others))

@@ -1,6 +1,6 @@
 """Train a screener by a recipe."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -11,7 +11,7 @@ from screeners.errors import ScreeningError
 from screeners.features.experience import Experience
 from screeners.features.space import Space
 from screeners.features.terms import TermCounts, count_terms
-from screeners.interface import Document, Encoder, Progress, Vectors
+from screeners.interface import Encode, Encoder, Progress, Vectors, encode_afresh
 from screeners.prior.probes import Query
 from screeners.prior.strategy import Strategy
 from screeners.reviews import Review, overlap_groups
@@ -23,13 +23,6 @@ from screeners.training.prior import Pool, learn_prior
 from screeners.training.recipe import Recipe
 from screeners.training.samples import sample_of
 from screeners.training.tuning import tune_encoder
-
-Encode = Callable[[Encoder, Sequence[Document]], Vectors]
-"""Lets the caller put a cache in front of an encoder."""
-
-
-def encode_afresh(encoder: Encoder, documents: Sequence[Document]) -> Vectors:
-    return encoder.encode(documents)
 
 
 def train_screener(
