@@ -15,6 +15,9 @@ from tokenizers import Tokenizer
 from screeners.errors import ScreeningError
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+"""The shipped screener refuses other weights, so a change on the hub must not reach it."""
+_DEFAULT_DIGEST = "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"
 NAMED_ENCODERS = {
     "minilm": DEFAULT_ENCODER,
     "scibert": "allenai/scibert_scivocab_uncased",
@@ -27,6 +30,11 @@ _SAFE_WEIGHTS = "model.safetensors"
 _TORCH_WEIGHTS = "pytorch_model.bin"
 _TOKENIZER = "tokenizer.json"
 _SMALL_FILES = ["config.json", "tokenizer*", "special_tokens_map.json", "vocab.*", "merges.txt"]
+_CONNECTION_ADVICE = (
+    "The download needs huggingface.co and every host under hf.co, such as "
+    "cas-server.xethub.hf.co and us.aws.cdn.hf.co. On a machine without internet, point HF_HOME "
+    "at a copy of another machine's Hugging Face cache."
+)
 
 
 @dataclass(frozen=True)
@@ -91,24 +99,36 @@ def find_checkpoint(name: str) -> Checkpoint:
         if not _is_complete(Path(name)):
             raise ScreeningError(f"{name} is no model: it needs config.json and {_SAFE_WEIGHTS}.")
         return Checkpoint(Path(name))
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import snapshot_download
 
     repository = NAMED_ENCODERS.get(name.lower(), name)
+    revision = DEFAULT_REVISION if repository == DEFAULT_ENCODER else None
     try:
-        config = try_to_load_from_cache(repository, "config.json")
-        if isinstance(config, str) and _is_complete(Path(config).parent):
-            return Checkpoint(Path(config).parent)
+        if cached := _cached(repository, revision):
+            return cached
+        # Another revision may hold the same weights, and this machine may be offline.
+        if revision and (cached := _cached(repository)) and cached.digest == _DEFAULT_DIGEST:
+            return cached
         for weights in (_SAFE_WEIGHTS, _TORCH_WEIGHTS):
-            folder = Path(snapshot_download(repository, allow_patterns=[*_SMALL_FILES, weights]))
+            files = [*_SMALL_FILES, weights]
+            folder = Path(snapshot_download(repository, revision=revision, allow_patterns=files))
             if _is_complete(folder):
                 return Checkpoint(folder)
     except (OSError, ValueError) as error:
         raise ScreeningError(
-            f"Cannot get the model {repository} from huggingface.co, and no folder has that name. "
-            "Check the name and the connection. On a machine without internet, point HF_HOME at "
-            f"a copy of another machine's Hugging Face cache. ({type(error).__name__})"
+            f"Cannot get the model {repository}, and no folder has that name. Check the name. "
+            f"{_CONNECTION_ADVICE} ({type(error).__name__})"
         ) from error
-    raise ScreeningError(f"Cannot get the weights of {repository} from huggingface.co.")
+    raise ScreeningError(f"Cannot get the weights of {repository}. {_CONNECTION_ADVICE}")
+
+
+def _cached(repository: str, revision: str | None = None) -> Checkpoint | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(repository, "config.json", revision=revision)
+    if isinstance(config, str) and _is_complete(Path(config).parent):
+        return Checkpoint(Path(config).parent)
+    return None
 
 
 def _is_complete(folder: Path) -> bool:
