@@ -22,7 +22,7 @@ help:
 	@echo '                  The same with your own records'
 	@echo 'make install      Install litscreen and Label Studio into this folder'
 	@echo 'make test         Run the linters and the tests'
-	@echo 'make test-slow    Run the long fault, install and training tests'
+	@echo 'make test-slow    Run the long fault, deployment and training tests'
 
 install: $(LITSCREEN) $(LABEL_STUDIO)
 
@@ -48,7 +48,8 @@ constraints:
 	.venv-label-studio/bin/pip freeze > constraints/label-studio.txt
 
 # The test for label-studio-ml needs its last release, whose own pins conflict with Flask 3.
-$(LITSCREEN): pyproject.toml constraints/litscreen.txt $(if $(TORCH_INDEX),always) | .venv/bin/pip
+$(LITSCREEN): pyproject.toml constraints/litscreen.txt scripts/install.sh \
+		$(if $(TORCH_INDEX),always) | .venv/bin/pip
 	scripts/install.sh $(BIN)/python postgres,test --editable
 	$(BIN)/pip install --quiet --no-deps -c constraints/litscreen.txt \
 		label-studio-ml label-studio-tools appdirs attrs colorama lxml
@@ -63,4 +64,5 @@ $(LABEL_STUDIO): constraints/label-studio.txt | .venv-label-studio/bin/pip
 	@$(PYTHON) $(IS_SUITABLE) || { \
 		echo 'litscreen needs Python 3.11, 3.12 or 3.13. Install one, or name it with PYTHON=path'; \
 		exit 1; }
+	@$(PYTHON) scripts/check_system.py
 	$(PYTHON) -m venv $(@:/bin/pip=)
