@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 from datetime import timedelta
 
@@ -98,6 +100,40 @@ def test_missing_workers_and_a_dead_redis(redis_server, tmp_path):
         backend.close()
     redis_server.kill()
     assert set(findings(config, "Backend")) == {"backend-down", "redis-down"}
+
+
+def test_a_worker_is_seen_again_after_redis_restarts_and_stops_when_asked(redis_server, tmp_path):
+    backend = Backend(tmp_path, redis_url=redis_server.url)
+
+    def is_seen():
+        return "no-encoding-worker" not in findings(backend.engine.config, "Backend")
+
+    def is_healthy():
+        check = [sys.executable, "-m", "litscreen.worker.presence"]
+        return subprocess.run(check, env=backend.environment).returncode == 0
+
+    def listens():
+        return redis_server.client.info()["blocked_clients"]
+
+    try:
+        worker = backend.add_worker("encoding")
+        wait_until(listens, "the worker to start")
+        redis_server.kill()
+        redis_server.start()
+        wait_until(is_seen, "the worker to be seen again", 30)
+        assert is_healthy()
+        wait_until(listens, "the worker to listen again", 30)
+        worker.stop()
+        assert worker.process.returncode == 0
+        assert not is_seen() and not is_healthy()
+
+        worker.start()
+        wait_until(listens, "the worker to start")
+        redis_server.kill()
+        worker.stop()
+        assert worker.process.returncode == 0
+    finally:
+        backend.close()
 
 
 @pytest.mark.slow

@@ -1,24 +1,24 @@
 import pytest
 
 from litscreen.store.lease import exclusively
+from tests.support.requirements import slow
 from tests.support.screening import Screening
 from tests.support.waiting import wait_until
 
 MOMENTS = {"reading": ("GET", "/api/tasks/"), "reordering": ("PATCH", "/api/predictions/")}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("victim", "on_redis", "moment"),
     [
-        ("backend", False, "reading"),
-        ("backend", False, "reordering"),
-        ("backend", True, "reordering"),
-        ("worker", True, "reading"),
         ("worker", True, "reordering"),
-        ("redis", True, "reordering"),
-        ("label-studio", False, "reading"),
-        ("label-studio", True, "reordering"),
+        slow("backend", False, "reading"),
+        slow("backend", False, "reordering"),
+        slow("backend", True, "reordering"),
+        slow("worker", True, "reading"),
+        slow("redis", True, "reordering"),
+        slow("label-studio", False, "reading"),
+        slow("label-studio", True, "reordering"),
     ],
 )
 def test_the_round_is_made_up_for(start_site, label_studio, undisturbed, victim, on_redis, moment):

@@ -8,10 +8,8 @@ import pytest
 from litscreen.demo.sample import QUESTION, SampleReview, sample_review
 from litscreen.projects.importing import IMPORTED_TOGETHER
 from litscreen.records.record import Record
+from tests.support.requirements import slow
 from tests.support.screening import SAMPLE, Screening
-
-pytestmark = pytest.mark.slow
-VICTIMS = ["command", "backend", "worker", "redis", "label-studio"]
 
 
 def interrupt_and_repeat(site, victim, arguments, path="/import"):
@@ -44,9 +42,10 @@ def create(site, admin, victim, file, path="/import"):
 @pytest.mark.parametrize(
     ("victim", "path"),
     [
-        *((victim, "/import") for victim in VICTIMS),
-        ("command", "/import/predictions"),
-        ("label-studio", "/import/predictions"),
+        ("command", "/import"),
+        *(slow(victim, "/import") for victim in ("backend", "worker", "redis", "label-studio")),
+        slow("command", "/import/predictions"),
+        slow("label-studio", "/import/predictions"),
     ],
 )
 def test_create(start_site, label_studio, undisturbed, tmp_path, victim, path):
@@ -57,6 +56,7 @@ def test_create(start_site, label_studio, undisturbed, tmp_path, victim, path):
     screening.assert_ends_like(undisturbed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["command", "backend", "label-studio"])
 def test_add(start_site, label_studio, undisturbed, tmp_path, victim):
     site = start_site(on_redis=False)
@@ -67,6 +67,7 @@ def test_add(start_site, label_studio, undisturbed, tmp_path, victim):
     screening.assert_ends_like(undisturbed)
 
 
+@pytest.mark.slow
 def test_create_killed_between_two_batches(start_site, label_studio, tmp_path):
     # Bare titles give de-duplication the least to recognise a record by.
     titles = [Record(r.id, r.title) for r in sample_review(IMPORTED_TOGETHER + 100).records]

@@ -1,15 +1,17 @@
 import pytest
 
 from litscreen.demo.sample import QUESTION, sample_review
+from litscreen.doctor.jobs import check_redis
 from litscreen.projects.create import create_project
 from litscreen.rounds.versions import list_versions, pin
 from litscreen.store.projects import get_project
 from screeners.interface import Question
+from tests.support.requirements import slow
 from tests.support.screening import Screening, eventually
 from tests.support.waiting import wait_until
 
 pytest.importorskip("adapters", reason="needs the training extra")
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+pytestmark = pytest.mark.timeout(1800)
 TRAINING_SECONDS = 900
 
 
@@ -67,7 +69,7 @@ def undisturbed_training(start_module_backend, label_studio):
     return outcome
 
 
-@pytest.mark.parametrize("victim", ["backend", "worker", "redis", "label-studio"])
+@pytest.mark.parametrize("victim", ["backend", *map(slow, ["worker", "redis", "label-studio"])])
 def test_one_whole_version_comes_of_it(start_site, label_studio, undisturbed_training, victim):
     site = start_site(on_redis=victim != "backend", queues=("rounds encoding", "training"))
     training = Training(site.backend, label_studio.admin)
@@ -82,6 +84,21 @@ def test_one_whole_version_comes_of_it(start_site, label_studio, undisturbed_tra
     training.assert_ends_like(undisturbed_training)
 
 
+@pytest.mark.slow
+def test_a_busy_worker_is_seen_after_redis_restarts_but_not_once_killed(start_site, label_studio):
+    site = start_site(on_redis=True, queues=("rounds encoding", "training"))
+    training, config = Training(site.backend, label_studio.admin), site.backend.engine.config
+    training.start()
+    site.parts["redis"].kill()
+    site.parts["redis"].start()
+    wait_until(lambda: not list(check_redis(config)), "both workers to be seen", 30)
+    assert training.job("fine-tune").state == "running"
+    site.parts["worker"].kill()
+    [finding] = wait_until(lambda: list(check_redis(config)), "the worker to be missed", 60)
+    assert finding.code == "no-training-worker"
+
+
+@pytest.mark.slow
 def test_weights_cut_short_by_a_full_disk_are_never_served(
     small_disk, start_backend, label_studio, undisturbed_training
 ):

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from redis import RedisError
-from rq import Worker
-from rq.serializers import JSONSerializer
 
 from litscreen.config import Config, variable
 from litscreen.doctor.finding import Finding
@@ -13,7 +11,7 @@ from litscreen.engine import Engine
 from litscreen.projects.overview import is_in_use
 from litscreen.store.ledger import QUEUES, due_jobs, list_jobs
 from litscreen.store.tables import Project, now
-from litscreen.worker.redis_queue import connect
+from litscreen.worker.presence import served_queues
 
 LONG_WAIT = timedelta(minutes=2)
 WITHOUT_A_WORKER = {
@@ -28,8 +26,7 @@ def check_redis(config: Config) -> Iterator[Finding]:
     if not config.redis_url:
         return
     try:
-        with connect(config, socket_timeout=5) as redis:
-            workers = Worker.all(redis, serializer=JSONSerializer)
+        served = served_queues(config)
     except RedisError as error:
         yield Finding(
             "redis-down",
@@ -37,7 +34,6 @@ def check_redis(config: Config) -> Iterator[Finding]:
             f"Start it, or correct {variable('redis_url')}.",
         )
         return
-    served = {name.rpartition("-")[2] for worker in workers for name in worker.queue_names()}
     for queue, effect in WITHOUT_A_WORKER.items():
         if queue not in served and (queue != "reading" or config.reader_url):
             yield Finding(

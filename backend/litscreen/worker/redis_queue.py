@@ -1,19 +1,22 @@
 """With Redis, jobs run on RQ workers, on any number of machines."""
 
 import logging
+import signal
 import time
 import uuid
 from collections.abc import Sequence
 from functools import cache
+from types import FrameType
 
 from redis import Redis, RedisError
 from rq import Queue, SimpleWorker
 from rq.serializers import JSONSerializer
 
-from litscreen.config import Config, variable
+from litscreen.config import Config
 from litscreen.engine import Engine, open_engine
 from litscreen.store.ledger import QUEUES
 from litscreen.store.tables import Job
+from litscreen.worker.presence import announcing, connect
 from litscreen.worker.run import run_job
 from screeners.errors import ScreeningError
 
@@ -22,17 +25,6 @@ TIMEOUTS = {"rounds": 3600, "encoding": 3600, "reading": 3600, "training": 24 * 
 """Seconds. RQ's default of 180 would end a large project's first round."""
 RESEND_SECONDS = 5.0
 """A job that is still due after this long, and is not in its queue, was lost."""
-
-
-def connect(config: Config, **options: float) -> Redis:
-    if not config.redis_url:
-        raise ScreeningError(f"Workers need Redis. Set {variable('redis_url')}.")
-    try:
-        return Redis.from_url(config.redis_url, socket_connect_timeout=2, **options)
-    except ValueError:
-        raise ScreeningError(
-            f"{variable('redis_url')} must look like redis://host:6379/0."
-        ) from None
 
 
 def _queue(name: str, redis: Redis) -> Queue:
@@ -82,20 +74,41 @@ def work_on(job_id: int) -> None:
     run_job(_engine(), job_id)
 
 
+class _Worker(SimpleWorker):
+    """It does not fork, so models and pools stay in memory between jobs."""
+
+    max_connection_wait_time = 4
+    """Seconds between attempts while Redis is down. RQ's own grow to a minute."""
+    asked_to_stop = False
+
+    def request_stop(self, signum: int, frame: FrameType | None) -> None:
+        self.asked_to_stop = True
+        super().request_stop(signum, frame)
+
+
 def run_worker(queues: Sequence[str]) -> None:
-    """A `SimpleWorker` does not fork, so models and pools stay in memory between jobs."""
-    redis = connect(_engine().config)
+    config = _engine().config
+    redis = connect(config)
     if "rounds" in queues:
         _engine().screener()
-    while True:
-        try:
-            redis.ping()
-            listened = [_queue(name, redis) for name in queues]
-            worker = SimpleWorker(listened, connection=redis, serializer=JSONSerializer)
-            worker.work(logging_level="WARNING")
-            # RQ also returns when it loses Redis in the middle of a job.
-            if worker._stop_requested or worker._shutdown_requested_date:
-                return
-        except RedisError as error:
-            logger.warning("Waiting for Redis: %s", error)
-        time.sleep(2)
+    with announcing(config, queues):
+        while not _work_until_asked_to_stop(redis, queues):
+            time.sleep(2)
+
+
+def _work_until_asked_to_stop(redis: Redis, queues: Sequence[str]) -> bool:
+    """False if RQ gave up instead, as it does when it loses Redis in the middle of a job."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    worker = None
+    try:
+        redis.ping()
+        listened = [_queue(name, redis) for name in queues]
+        worker = _Worker(listened, connection=redis, serializer=JSONSerializer)
+        worker.work(logging_level="WARNING")
+    except RedisError as error:
+        logger.warning("Waiting for Redis: %s", error)
+    finally:
+        # RQ leaves its handlers behind, and they need a worker that is at work.
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    return worker is not None and worker.asked_to_stop
