@@ -38,15 +38,7 @@ x-worker: &worker
     backend:
       condition: service_healthy
   healthcheck:
-    # A worker is listed in Redis for as long as it sends heartbeats.
-    test:
-      - CMD
-      - python
-      - -c
-      - >-
-        import os, socket, sys, redis, rq;
-        workers = rq.Worker.all(redis.from_url(os.environ['LITSCREEN_REDIS_URL']));
-        sys.exit(socket.gethostname() not in [worker.hostname for worker in workers])
+    test: [CMD, python, -m, litscreen.worker.presence]
     interval: 30s
     timeout: 20s
     start_period: 60s
@@ -83,7 +75,17 @@ services:
   label-studio:
     <<: *service
     image: heartexlabs/label-studio:1.23.2
-    command: [label-studio, start, --no-browser, --internal-host, 0.0.0.0, --port, "8080"]
+    # Label Studio looks an account up in lower case, but stores the first one as it is typed.
+    # Django compares origins letter by letter, and a browser sends no path and no default port.
+    command:
+      - sh
+      - -c
+      - |
+        lower() { printf %s "$$1" | tr '[:upper:]' '[:lower:]'; }
+        export LABEL_STUDIO_USERNAME="$$(lower "$$LABEL_STUDIO_USERNAME")"
+        origin="$$(lower "$$LABEL_STUDIO_HOST" | cut -d / -f 1-3)"
+        export CSRF_TRUSTED_ORIGINS="$${origin%:443}"
+        exec label-studio start --no-browser --internal-host 0.0.0.0 --port 8080
     init: true
     environment:
       DJANGO_DB: default
@@ -97,7 +99,6 @@ services:
       LABEL_STUDIO_USER_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
       LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN: "true"
       LABEL_STUDIO_HOST: ${LABEL_STUDIO_PUBLIC_URL:-}
-      CSRF_TRUSTED_ORIGINS: ${LABEL_STUDIO_PUBLIC_URL:-}
       DISABLE_SIGNUP_WITHOUT_LINK: "true"
       CORS_ALLOW_ALL_ORIGINS: "false"
       # The default list bans every private address, the backend's among them.

@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import subprocess
 from urllib.parse import urlsplit
 
 import pytest
@@ -78,6 +80,27 @@ def test_label_studio_is_as_private_as_the_demos(services):
         "FRONTEND_SENTRY_DSN",
     ):
         assert environment[name] == SETTINGS[name]
+
+
+@pytest.mark.parametrize(
+    ("address", "origin"),
+    [
+        ("", ""),
+        ("https://example.org", "https://example.org"),
+        ("https://Example.org:443/", "https://example.org"),
+        ("https://example.org:8443/a/Screening/", "https://example.org:8443"),
+    ],
+)
+def test_label_studio_gets_the_email_and_origin_as_it_compares_them(tmp_path, address, origin):
+    typed = {"ADMIN_EMAIL": "Ann.O'Neil@Example.org", "LABEL_STUDIO_PUBLIC_URL": address}
+    service = read_services(filled_in() | typed)["label-studio"]
+    (tmp_path / "label-studio").write_text("#!/bin/sh\nenv")
+    (tmp_path / "label-studio").chmod(0o755)
+    environment = service["environment"] | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    given = subprocess.check_output(service["command"], env=environment, text=True).splitlines()
+    assert "LABEL_STUDIO_USERNAME=ann.o'neil@example.org" in given
+    assert f"CSRF_TRUSTED_ORIGINS={origin}" in given
+    assert f"LABEL_STUDIO_HOST={address}" in given
 
 
 def test_enter_does_not_submit_where_nothing_keeps_it_from_a_focused_button(services):

@@ -1,105 +1,23 @@
-"""The services of docker-compose.yml as plain processes, with the file's commands and settings.
-
-Only addresses and folders are swapped for local ones.
-"""
-
-import os
-import re
-import subprocess
-import sys
 from contextlib import ExitStack
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
-from litscreen.demo.label_studio import find_label_studio
-from litscreen.demo.service import LOOPBACK, Service, free_port
 from litscreen.doctor import examine
-from tests.support.backend import Backend
-from tests.support.compose import filled_in, read_services
-from tests.support.label_studio import User
 from tests.support.screening import Screening
+from tests.support.topology import SERVICES, Topology
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
 
-class Topology:
-    def __init__(self, folder, postgres, stack):
-        self.folder, self.stack = folder, stack
-        self.values = filled_in() | {"BANNED_SUBNETS": "169.254.0.0/16,10.0.0.0/8"}
-        self.services = read_services(self.values)
-        self.ports = {port: str(free_port()) for port in ("6379", "8080", "9090")}
-        self.databases = {name: postgres.new_database() for name in ("litscreen", "labelstudio")}
-
-    def local(self, text):
-        hosts = r"0\.0\.0\.0$|(?<=//)(label-studio|backend\.litscreen\.internal)|(?<=@)redis"
-        text = re.sub(r"\b(6379|8080|9090)\b", lambda port: self.ports[port[0]], text)
-        return re.sub(hosts, LOOPBACK, text)
-
-    def environment(self, name):
-        found = {k: self.local(v) for k, v in self.services[name]["environment"].items()}
-        if "POSTGRE_HOST" in found:
-            url = urlsplit(self.databases["labelstudio"])
-            found["LABEL_STUDIO_BASE_DATA_DIR"] = str(self.folder / "label-studio")
-            found |= {
-                "POSTGRE_HOST": url.hostname,
-                "POSTGRE_PORT": str(url.port),
-                "POSTGRE_NAME": url.path[1:],
-                "POSTGRE_USER": url.username,
-                "POSTGRE_PASSWORD": url.password,
-            }
-        if "LITSCREEN_URL" in found:
-            found["LITSCREEN_DATABASE_URL"] = self.databases["litscreen"]
-            found["LITSCREEN_DATA_DIR"] = str(self.folder / "data")
-        programs = (Path(sys.executable).parent, find_label_studio().parent, os.environ["PATH"])
-        return {**os.environ, **found, "PATH": os.pathsep.join(map(str, programs))}
-
-    def passes_health_check(self, name):
-        kind, *command = map(self.local, self.services[name]["healthcheck"]["test"])
-        if name == "redis":
-            command = [command[0].replace("redis-cli", f"redis-cli -p {self.ports['6379']}")]
-        check = subprocess.run(
-            command, shell=kind == "CMD-SHELL", env=self.environment(name), capture_output=True
-        )
-        return check.returncode == 0
-
-    def start(self, name):
-        command = [self.local(word) for word in self.services[name]["command"]]
-        if name == "redis":
-            command += ["--bind", LOOPBACK, "--port", self.ports["6379"], "--dir", self.folder]
-        log = self.folder / f"{name}.log"
-        service = Service(
-            name, command, self.environment(name), log, lambda: self.passes_health_check(name)
-        )
-        self.stack.callback(service.kill)
-        # Here all workers share a host name, so only the first can be seen to fail its check.
-        assert name in ("encoding-worker", "training-worker") or not service.is_ready()
-        service.start()
-        return service
-
-
 def test_a_review_runs_on_postgres_redis_and_workers(postgres, undisturbed, tmp_path):
     with ExitStack() as stack:
         topology = Topology(tmp_path, postgres, stack)
-        names = ("redis", "label-studio", "backend", "round-worker", "encoding-worker")
-        services = {name: topology.start(name) for name in (*names, "training-worker")}
-        settings = {
-            name.removeprefix("LITSCREEN_").lower(): value
-            for name, value in topology.environment("backend").items()
-            if name.startswith("LITSCREEN_") and value
-        }
-        # Never started: it stands for `docker compose exec backend litscreen ...`.
-        terminal = Backend(tmp_path, **settings | {"data_dir": tmp_path / "data"})
-        values = topology.values
-        admin = User(
-            settings["label_studio_url"],
-            values["ADMIN_EMAIL"],
-            values["ADMIN_PASSWORD"],
-            values["LABEL_STUDIO_TOKEN"],
-        )
-        screening = Screening(terminal, admin, terminal.create())
+        services = {name: topology.start(name) for name in SERVICES}
+        terminal, values = topology.terminal(), topology.values
+        services["redis"].kill()
+        services["redis"].start()
+        screening = Screening(terminal, topology.admin(), terminal.create())
         screening.decide_all()
         screening.assert_ends_like(undisturbed)
 
@@ -109,6 +27,7 @@ def test_a_review_runs_on_postgres_redis_and_workers(postgres, undisturbed, tmp_
             ]
 
         wait_until(lambda: not findings(), "the doctor to find nothing")
+        assert all(map(topology.passes_health_check, SERVICES))
         assert not list(tmp_path.rglob("*.sqlite*"))
         for service in services.values():
             assert service.running

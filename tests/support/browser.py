@@ -17,8 +17,8 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
 
 
-def new_page(browser):
-    page = browser.new_page(viewport={"width": 1366, "height": 900})
+def new_page(browser, **options):
+    page = browser.new_page(viewport={"width": 1366, "height": 900}, **options)
     page.set_default_timeout(TIMEOUT_MS)
     return page
 

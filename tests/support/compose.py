@@ -44,4 +44,5 @@ def run_config(values):
 def read_services(values):
     result = run_config(values)
     assert (result.returncode, result.stderr) == (0, "")
-    return json.loads(result.stdout)["services"]
+    # It writes a $ as $$, so that its output is a Compose file again.
+    return json.loads(result.stdout.replace("$$", "$"))["services"]

@@ -77,6 +77,8 @@ def serve(engine: Engine, host: str, port: int) -> None:
             port=port,
             threads=THREADS,
             ident="litscreen",
+            # Links get the public address's path. Label Studio may still call without it.
+            url_prefix=urlsplit(engine.config.browser_url).path,
             connection_limit=500,
             # Above the limit of uploads, so that one that is too large is told so on a page.
             max_request_body_size=2 * MOST_BYTES,

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, current_app, flash, redirect, request, session
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
+from werkzeug import Response
 
 from litscreen.credentials import matches
 from litscreen.labelstudio.accounts import SESSION_COOKIE, Login, log_in
@@ -37,7 +38,7 @@ def sign_in_page(then: str = "/", email: str = "") -> str:
 
 @blueprint.get("/sign-in")
 def reload_sign_in() -> ResponseReturnValue:
-    return redirect("/", 303)
+    return _go_to("/")
 
 
 @blueprint.post("/sign-in")
@@ -86,22 +87,26 @@ def enter_demo(token: str) -> ResponseReturnValue:
         abort(403, "This address is not valid. Use the one that the demo has printed.")
     account = json.loads(Path(engine.config.demo_account).read_text())
     login = log_in(engine.config.label_studio_url, account["email"], account["password"])
-    return _enter(login, "/") if login else redirect("/", 303)
+    return _enter(login, "/") if login else _go_to("/")
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     access.check_form()
-    response = redirect("/", 303)
+    response = _go_to("/")
     if session.get("in_label_studio"):
         response.delete_cookie(SESSION_COOKIE)
     access.end_session()
     return response
 
 
+def _go_to(path: str) -> Response:
+    return redirect(request.script_root + path, 303)
+
+
 def _enter(login: Login | None, then: str) -> ResponseReturnValue:
     access.start_session(login.email if login else ADMIN)
-    response = redirect(then, 303)
+    response = _go_to(then)
     label_studio = urlsplit(current_engine().config.label_studio_browser_url)
     if login and label_studio.hostname == urlsplit(f"//{request.host}").hostname:
         # Ports share their host's cookies, which spares people a second login.
