@@ -35,6 +35,11 @@ _NO_ABSTRACT = re.compile(
 _SHORTEST_TELLING_ABSTRACT = 50
 
 
+def is_abstract(text: str) -> bool:
+    """False too for a database's placeholder, such as "[No abstract available]"."""
+    return not _NO_ABSTRACT.fullmatch(text)
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """The text of one record, and how a database indexed it. Any part may be empty."""
@@ -49,8 +54,7 @@ class Document:
 
     @property
     def has_abstract(self) -> bool:
-        """False too for a database's placeholder, such as "[No abstract available]"."""
-        return not _NO_ABSTRACT.fullmatch(self.abstract)
+        return is_abstract(self.abstract)
 
     @property
     def is_ranked_by_title(self) -> bool:

@@ -108,25 +108,15 @@ def _page_range(first: str, last: str) -> str:
 
 def _take(ours: str, name: str, values: dict[str, Any]) -> Any:
     """The value for our field. The original stays behind if it says more than that."""
-    if ours == "id":
-        return _as_id(values.pop(name))
-    if ours == "citation":
-        return values[name]
-    if ours == "pmid":
-        return plain_pmid(values.pop(name))
-    if ours not in BIBLIOGRAPHIC:
-        return values.pop(name)
-    if ours == "year":
-        return _take_year(name, values)
-    if ours == "doi":
-        return _take_doi(name, values)
-    if ours == "journal" and _DATABASE.fullmatch(as_text(values[name])):
-        # A column called Source may name the journal or the database.
-        return ""
+    if ours in _MAY_STAY_BEHIND:
+        return _MAY_STAY_BEHIND[ours](name, values)
     value = values.pop(name)
-    if isinstance(value, list) and ours in ("title", "abstract"):
-        return " ".join(dict.fromkeys(as_list(value)))
-    return _TIDIED.get(ours, str)(as_text(value))
+    return _TIDIED[ours](value) if ours in _TIDIED else value
+
+
+def _take_journal(name: str, values: dict[str, Any]) -> str:
+    """A column called Source may name the journal or the database."""
+    return "" if _DATABASE.fullmatch(as_text(values[name])) else as_text(values.pop(name))
 
 
 def _take_year(name: str, values: dict[str, Any]) -> str:
@@ -145,29 +135,44 @@ def _take_doi(name: str, values: dict[str, Any]) -> str:
     return doi
 
 
-def _one_list_of_names(authors: str) -> str:
+def _one_text(value: Any) -> str:
+    return " ".join(dict.fromkeys(as_list(value))) if isinstance(value, list) else as_text(value)
+
+
+def _one_list_of_names(value: Any) -> str:
     """Ovid and Abstrackr put each name on a line, and OpenAlex puts bars between them."""
+    authors = as_text(value)
     if ";" in authors or not ("\n" in authors or "|" in authors):
         return authors
     names = (name.strip().removeprefix("and ") for name in authors.replace("|", "\n").split("\n"))
     return "; ".join(filter(None, names))
 
 
-def _without_point(number: str) -> str:
+def _without_point(value: Any) -> str:
     """Scripts write 12 as 12.0 in a column that has gaps."""
+    number = as_text(value)
     return number[:-2] if number.endswith(".0") and number[:-2].isdecimal() else number
-
-
-_TIDIED: dict[str, Callable[[str], str]] = {
-    "authors": _one_list_of_names,
-    **dict.fromkeys(("volume", "issue", "pages"), _without_point),
-}
 
 
 def _as_id(value: Any) -> str | int:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return value if type(value) is int else as_text(value)
+
+
+_MAY_STAY_BEHIND: dict[str, Callable[[str, dict[str, Any]], Any]] = {
+    "year": _take_year,
+    "doi": _take_doi,
+    "journal": _take_journal,
+    "citation": lambda name, values: values[name],
+}
+_TIDIED: dict[str, Callable[[Any], Any]] = {
+    "id": _as_id,
+    "pmid": plain_pmid,
+    "authors": _one_list_of_names,
+    **dict.fromkeys(("title", "abstract"), _one_text),
+    **dict.fromkeys(("volume", "issue", "pages"), _without_point),
+}
 
 
 def as_text(value: Any) -> str:

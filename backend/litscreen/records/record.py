@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from screeners.interface import Document
+from screeners.interface import Document, is_abstract
 
 BIBLIOGRAPHIC = (
     "title",
@@ -92,7 +92,7 @@ class Record:
 
     @property
     def has_abstract(self) -> bool:
-        return Document(self.title, self.abstract).has_abstract
+        return is_abstract(self.abstract)
 
     @property
     def document(self) -> Document:

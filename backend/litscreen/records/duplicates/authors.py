@@ -35,11 +35,14 @@ def names_of(authors: str) -> tuple[Name, ...]:
     if authors[:_FIRST_SURNAME].count("?") > 1:
         # A database has lost the accented letters of the name that counts most.
         return ()
-    has_group = bool(_GROUP.search(authors.lower()))
-    is_one_group = has_group and "," not in authors and ";" not in authors
-    texts = [authors] if is_one_group else split_authors(authors)[:_COMPARED]
-    names = (_group(t) if has_group and _GROUP.search(t.lower()) else _person(t) for t in texts)
-    return tuple(name for name in names if name.words)
+    if not _GROUP.search(authors.lower()):
+        names = [*map(_person, split_authors(authors)[:_COMPARED])]
+    else:
+        texts = (
+            split_authors(authors)[:_COMPARED] if "," in authors or ";" in authors else [authors]
+        )
+        names = [_group(text) if _GROUP.search(text.lower()) else _person(text) for text in texts]
+    return tuple([name for name in names if name.words])
 
 
 def _group(text: str) -> Name:
@@ -79,9 +82,9 @@ def _same_name(a: Name, b: Name) -> bool:
         return not (a.initials and b.initials) or not set(a.initials).isdisjoint(b.initials)
     if a.is_group:
         return set(a.words) <= set(b.words) or set(b.words) <= set(a.words)
-    rest_a, rest_b = (_unshared(one, other) for one, other in ((a, b), (b, a)))
-    if len(rest_a) == len(a.words) + len(a.initials):
+    if len(rest_a := _unshared(a, b)) == len(a.words) + len(a.initials):
         return False
+    rest_b = _unshared(b, a)
     return not (rest_a and rest_b) or any(
         x.startswith(y) or y.startswith(x) for x in rest_a for y in rest_b
     )

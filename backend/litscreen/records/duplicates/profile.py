@@ -1,8 +1,8 @@
 """A record reduced to what identifies its publication, free of each database's spelling."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from litscreen.records.assembly import as_text
@@ -32,9 +32,10 @@ _JOURNAL_TAIL = re.compile(r" : .*| = .*|\([^()]*\)|\[[^\[\]]*\]|\. conference\b
 _JOURNAL_FILLER = re.compile(
     r"of|the|and|for|in|on|de|la|et|und|fur|proc|proceedings|annual|\d+(?:st|nd|rd|th)?|\w+teenth"
 )
-_MEETING = re.compile(r"conference abstract|meeting abstract|\bsuppl|\. conference", re.IGNORECASE)
+# These two are for lower case, and each branch opens on a fixed character: far faster.
+_MEETING = re.compile(r"conference abstract|meeting abstract|suppl(?<!\wsuppl)|\. conference")
+_MEETING_NOTE = re.compile(r"\[abstract|conference abstract|congress abstract|meeting abstract")
 _MEETING_TYPE = re.compile(r"conf|cpaper|abst|poster|proceedings|congress|会议", re.IGNORECASE)
-_MEETING_NOTE = re.compile(r"\[abstract|(?:conference|congress|meeting) abstract")
 _FORMS = {
     "thesis": r"\bthes(?:is|es)?\b|(?:phd|masters)thesis|dissertation|\bdoctoral\b|hochschulschrift"
     r"|学位论文|[硕博]士",
@@ -51,8 +52,7 @@ _DOI_FROM_ADDRESS = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(NamedTuple):
     title: str
     """Lower-case words with one space between them, as is the journal."""
     title_is_cut: bool
@@ -97,7 +97,7 @@ def profile_of(record: Record) -> Profile:
     # RIS has a closer description of the type in M3.
     kind = f"{as_text(record.fields.get('type'))}|{record.fields.get('M3', '')}"[:_LONGEST]
     place = f"{record.volume} {record.issue} {record.journal} {record.fields.get('ovid_SO', '')}"
-    in_supplement = prefix in _SUPPLEMENT_PAGES or bool(_MEETING.search(f"{kind} {place}"))
+    in_supplement = prefix in _SUPPLEMENT_PAGES or bool(_MEETING.search(f"{kind} {place}".lower()))
     notes = as_text(record.fields.get("notes"))[:_LONGEST]
     registry_id, trials = registration_of(record)
     pmid, year = as_text(record.fields.get("pmid")), _first_number(record.year)
@@ -177,9 +177,9 @@ def _pages(pages: str) -> tuple[str, int, int]:
     if _SEVERAL_RANGES.fullmatch(pages):
         # An article that is printed in several languages has its ranges listed in any order.
         match = min(_PAGES.finditer(pages), key=lambda each: int(each[2]))
-    if month := next((part for part in pages.split("-") if part in _MONTHS), None):
+    if months := [part for part in pages.split("-") if part in _MONTHS]:
         # Excel turns pages 1-9 into 01-Sep or 09-Jan.
-        numbers = int(match[2]), _MONTHS.index(month) + 1
+        numbers = int(match[2]), _MONTHS.index(months[0]) + 1
         return "", min(numbers), max(numbers)
     prefix, first, last = match[1], match[2], match[3] or ""
     # PubMed shortens 1627-1651 to 1627-51.

@@ -27,8 +27,11 @@ _SIGNS = {
     **dict.fromkeys("'’", ""),
     "+": " plus ",
 }
-_SIGN = re.compile(r"\+/-|[+±'’]|[<≤>≥](?==? ?\d)")
-"""Punctuation with a meaning: "HER2+" is not "HER2-", and "<75" is not ">75"."""
+_SIGN = re.compile(r"[+±'’<≤>≥](?:(?<=\+)/-|(?<![<≤>≥])|(?==? ?\d))")
+"""Punctuation with a meaning: "HER2+" is not "HER2-", and "<75" is not ">75".
+
+It opens on one set of characters, which is found several times faster than three branches.
+"""
 _DIGIT_RUN = re.compile(r"\d+")
 _FIRST_CJK = "\u2e80"
 _NOTICE = re.compile(

@@ -44,10 +44,16 @@ def parse_file(file: File, notices: list[Notice]) -> tuple[Parsed, str]:
         return Parsed(kind, parse_workbook(data, file.unpacked, notices)), digest
     text = decode(data, notices)
     del data
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.lstrip("\ufeff").rstrip("\x1a\0").replace("\0", " ")
+    text = _with_line_feeds(text).lstrip("\ufeff").rstrip("\x1a\0").replace("\0", " ")
     return _parse_text(text, notices), digest
+
+
+def _with_line_feeds(text: str) -> str:
+    if "\r" not in text:
+        return text
+    if "\r" not in (usual := text.replace("\r\n", "\n")):
+        return usual
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _parse_text(text: str, notices: list[Notice]) -> Parsed:
