@@ -16,7 +16,7 @@ FUSED_BY_DEFAULT = ("pico", "screening")
 METHODS = ("fusion", "adapter", "full")
 SHIPPED_ADAPTERS = Path(__file__).parent / "weights"
 PFEIFFER_FROM_EXCLUDES_PER_INCLUDE = 3
-"""Where their ranking losses crossed (docs/benchmarks.md). They are close on either side."""
+"""Where their ranking losses crossed on six reviews. They are close on either side."""
 
 
 @dataclass(frozen=True)
