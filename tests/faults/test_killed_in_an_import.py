@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from litscreen.demo.sample import QUESTION, SampleReview, sample_review
-from litscreen.projects.importing import IMPORTED_TOGETHER
+from litscreen.projects.sending import IMPORTED_TOGETHER
 from litscreen.records.record import Record
 from tests.support.requirements import slow
 from tests.support.screening import SAMPLE, Screening

@@ -1,10 +1,9 @@
 """Label Studio's HTTP API, with either kind of token."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import requests
@@ -20,6 +19,12 @@ TIMEOUT = (5, 120)
 BULK_TIMEOUT = (5, 1200)
 """Label Studio lists and imports a large project's predictions in minutes."""
 PAGE_SIZE = 1000
+PROJECT_FIELDS = (
+    "id,created_at,created_by,title,label_config,expert_instruction,sampling,skip_queue,"
+    "model_version,show_collab_predictions,evaluate_predictions_automatically,maximum_annotations,"
+    "task_number,total_annotations_number,skipped_annotations_number,total_predictions_number"
+)
+"""Some of the others take a scan of every task."""
 READ_AGAIN = Retry(
     total=3,
     connect=0,
@@ -47,8 +52,10 @@ class LabelStudio:
         self._token = token
         self._is_personal = token.count(".") == 2
         self._authorization = "" if self._is_personal else f"Token {token}"
-        self._session = requests.Session()
-        self._session.mount(url, HTTPAdapter(max_retries=READ_AGAIN))
+        # Read once, since that takes longer than the rest of a request.
+        self._environment = requests.Session().merge_environment_settings(url, {}, None, None, None)
+        # On a kept connection, Label Studio's own server holds each reply back for 40 ms.
+        self._kept = self._new_session() if url.startswith("https:") else None
         self._emails: dict[int, str] = {}
 
     def get(self, path: str, **params: Any) -> Any:
@@ -64,18 +71,22 @@ class LabelStudio:
         self.call("DELETE", path)
 
     def call(self, method: str, path: str, **options: Any) -> Any:
-        return self._body(self._authorized(method, path, **options))
+        if self._is_personal and not self._authorization:
+            self._refresh()
+        response = self._send(method, path, self._authorization, **options)
+        if response.status_code == 401 and self._is_personal:
+            self._refresh()
+            response = self._send(method, path, self._authorization, **options)
+        return self._body(self._checked(response, f"{method} {path}"))
 
     def project(self, project_id: int) -> Json:
-        """The project, with Label Studio's own time of the reading under `read_at`."""
         try:
-            response = self._authorized("GET", f"/api/projects/{project_id}/")
+            return self.get(f"/api/projects/{project_id}/", include=PROJECT_FIELDS)
         except LabelStudioError as error:
             if error.status == 404:
                 message = f"Label Studio at {self.url} has no project {project_id}."
                 raise LabelStudioError(message, 404) from None
             raise
-        return {**self._body(response), "read_at": parsedate_to_datetime(response.headers["Date"])}
 
     def projects(self, *fields: str) -> Iterator[Json]:
         page, more = 1, True
@@ -84,32 +95,42 @@ class LabelStudio:
             yield from reply["results"]
             page, more = page + 1, bool(reply["next"])
 
-    def task_pages(
-        self, project_id: int, include: str, changed_since: datetime | None = None, *only: Json
-    ) -> Iterator[list[Json]]:
+    def list_tasks(
+        self, project_id: int, include: str, filters: Sequence[Json], order: str, most: int
+    ) -> tuple[list[Json], int]:
+        """The first few that pass every filter, and how many do."""
+        query = {"filters": {"conjunction": "and", "items": filters}, "ordering": [order]}
+        reply = self.get(
+            "/api/tasks/",
+            project=project_id,
+            page_size=most,
+            fields="all",
+            include=include,
+            resolve_uri="false",
+            query=json.dumps(query),
+        )
+        return reply["tasks"], reply["total"]
+
+    def task_pages(self, project_id: int, include: str, *only: Json) -> Iterator[list[Json]]:
         """Pages follow the last id seen, so a deletion meanwhile cannot hide a task."""
-        filters = list(only)
-        if changed_since:
-            time = changed_since.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-            filters.append(task_filter("updated_at", "greater", "Datetime", time))
         last_id = 0
         while True:
-            items = [*filters, task_filter("id", "greater", "Number", last_id)]
-            query = {"filters": {"conjunction": "and", "items": items}, "ordering": ["tasks:id"]}
-            reply = self.get(
-                "/api/tasks/",
-                project=project_id,
-                page_size=PAGE_SIZE,
-                fields="all",
-                include=include,
-                resolve_uri="false",
-                query=json.dumps(query),
-            )
-            tasks = reply["tasks"]
+            filters = [*only, id_filter("greater", last_id)]
+            tasks, total = self.list_tasks(project_id, include, filters, "tasks:id", PAGE_SIZE)
             yield tasks
-            if not tasks or len(tasks) >= reply["total"]:
+            if not tasks or len(tasks) >= total:
                 return
             last_id = tasks[-1]["id"]
+
+    def count_tasks(self, project_id: int, *only: Json) -> int:
+        return self.list_tasks(project_id, "id", only, "tasks:id", 1)[1]
+
+    def require_community(self) -> None:
+        if (edition := self.get("/api/version/").get("edition", "Community")) != "Community":
+            raise ScreeningError(
+                f"Label Studio at {self.url} is the {edition} edition, which imports records in "
+                "the background. litscreen can run a review only in the Community edition."
+            )
 
     def find_project(self, key: str) -> Json | None:
         """None if the project with this key has been deleted."""
@@ -131,30 +152,26 @@ class LabelStudio:
         self._emails.update({user["id"]: user["email"] for user in users})
         return len(users)
 
-    def _authorized(self, method: str, path: str, **options: Any) -> requests.Response:
-        if self._is_personal and not self._authorization:
-            self._refresh()
-        response = self._send(method, path, auth=self._sign, **options)
-        if response.status_code == 401 and self._is_personal:
-            self._refresh()
-            response = self._send(method, path, auth=self._sign, **options)
-        return self._checked(response, f"{method} {path}")
-
-    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        # As `auth`, since requests lets a .netrc entry replace a plain header.
-        request.headers["Authorization"] = self._authorization
-        return request
-
     def _refresh(self) -> None:
-        response = self._send("POST", "/api/token/refresh/", json={"refresh": self._token})
+        response = self._send("POST", "/api/token/refresh/", None, json={"refresh": self._token})
         reply = self._body(self._checked(response, "the token"))
         self._authorization = f"Bearer {reply['access']}"
 
-    def _send(self, method: str, path: str, **options: Any) -> requests.Response:
+    def _new_session(self) -> requests.Session:
+        session = requests.Session()
+        session.trust_env = False  # Or a .netrc entry would replace the token.
+        session.mount(self.url, HTTPAdapter(max_retries=READ_AGAIN))
+        return session
+
+    def _send(
+        self, method: str, path: str, authorization: str | None, **options: Any
+    ) -> requests.Response:
+        # A redirect could carry the token to another address.
+        options = {"timeout": TIMEOUT, "allow_redirects": False, **self._environment, **options}
+        headers = {"Authorization": authorization}
         try:
-            # A redirect could carry the token to another address.
-            options = {"timeout": TIMEOUT, "allow_redirects": False, **options}
-            return self._session.request(method, self.url + path, **options)
+            with nullcontext(self._kept) if self._kept else self._new_session() as session:
+                return session.request(method, self.url + path, headers=headers, **options)
         except requests.RequestException as error:
             raise LabelStudioError(
                 f"Label Studio does not answer at {self.url} ({type(error).__name__}). "
@@ -198,6 +215,10 @@ def unless_deleted() -> Iterator[None]:
 
 def task_filter(column: str, operator: str, kind: str, value: Any) -> Json:
     return {"filter": f"filter:tasks:{column}", "operator": operator, "type": kind, "value": value}
+
+
+def id_filter(operator: str, value: int | Sequence[int]) -> Json:
+    return task_filter("id", operator, "Number", value)
 
 
 def project_key(project: Json) -> str:

@@ -6,12 +6,12 @@ gives the settler an empty form, and gives litscreen the settler's name.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 import msgspec
 
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS, read_version
-from litscreen.labelstudio.client import Json, LabelStudio
+from litscreen.labelstudio.changes import Changes
+from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.companions import Companion
 from litscreen.records.imported import describe
 from litscreen.records.record import Record
@@ -62,10 +62,9 @@ def new_task(task: int, record: Record, trail: Trail, protocol: Protocol) -> Jso
     return {"data": data, "meta": {_MARK: {"task": task, "between": trail.positions}}}
 
 
-def read_served(
-    client: LabelStudio, project_id: int, since: datetime | None = None
-) -> Iterator[Served]:
-    for page in client.task_pages(project_id, f"meta,{ANNOTATION_FIELDS}", since):
+def read_served(changes: Changes, project_id: int) -> Iterator[Served]:
+    client = changes.client
+    for page in changes.pages(project_id, f"meta,{ANNOTATION_FIELDS}"):
         for task in page:
             if mark := (task["meta"] or {}).get(_MARK):
                 saved = [

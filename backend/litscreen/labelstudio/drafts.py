@@ -9,7 +9,7 @@ from litscreen.labelstudio.interface import Interface
 
 def tasks_with_drafts(client: LabelStudio, project_id: int) -> set[int]:
     has_draft = task_filter("draft_exists", "equal", "Boolean", True)
-    pages = client.task_pages(project_id, "id", None, has_draft)
+    pages = client.task_pages(project_id, "id", has_draft)
     return {task["id"] for page in pages for task in page}
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from html import escape
 from urllib.parse import quote
 
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS, read_version
-from litscreen.labelstudio.client import Json, LabelStudio
+from litscreen.labelstudio.changes import Changes
+from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.companions import Companion
 from litscreen.records.record import Record
 from litscreen.review.history import History
@@ -71,12 +71,10 @@ def new_task(history: History, task: int, data: Json) -> Json:
     return {"data": data, "meta": {_MARK: _mark(history, task)}}
 
 
-def read_served(
-    client: LabelStudio, project_id: int, history: History, since: datetime | None = None
-) -> Iterator[Served]:
+def read_served(changes: Changes, project_id: int, history: History) -> Iterator[Served]:
     """A task whose record has been deleted has the `task` 0."""
-    names = ("data", "overlap", "is_labeled")
-    for page in client.task_pages(project_id, f"meta,{','.join(names)},{ANNOTATION_FIELDS}", since):
+    client, names = changes.client, ("data", "overlap", "is_labeled")
+    for page in changes.pages(project_id, f"meta,{','.join(names)},{ANNOTATION_FIELDS}"):
         for found in page:
             if mark := (found["meta"] or {}).get(_MARK):
                 saved = found["annotations"]

@@ -40,15 +40,19 @@ def task_data(record: Record, interface: Interface) -> Json:
 
 def table_data(record: Record, source_names: Mapping[str, str]) -> Json:
     """What people filter the table by. `source_names` are by a file's digest."""
-    sources = (source_names.get(source.digest) or source.file for source in record.sources)
     values = (
         record.year,
-        "; ".join(dict.fromkeys(sources)),
+        source_of(record, source_names),
         _type_in_words(record.publication_type),
         record.keywords,
         "; ".join(as_list(record.fields.get("language"))),
     )
     return dict(zip(TABLE_COLUMNS, (plain_text(value) for value in values), strict=True))
+
+
+def source_of(record: Record, source_names: Mapping[str, str]) -> str:
+    sources = (source_names.get(source.digest) or source.file for source in record.sources)
+    return "; ".join(dict.fromkeys(sources))
 
 
 def _type_in_words(listed: str) -> str:

@@ -73,7 +73,7 @@ def screen_excludes_again(engine: Engine, project_id: int, most: int | None, by:
         raise ScreeningError("Screen at least one record again.")
     key = ranked_project(engine, project_id).key
     with exclusively(engine.store, key, "rescreening"):
-        entries = excluded_under_earlier_criteria(fresh_state(engine, project_id, full=False))
+        entries = excluded_under_earlier_criteria(fresh_state(engine, project_id))
         tasks = tuple(entry.task_id for entry in entries[:most])
         if not tasks:
             return "No record is left that was excluded under earlier criteria."

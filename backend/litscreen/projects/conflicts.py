@@ -4,6 +4,7 @@ import time
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import conflicts
+from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.client import unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.conflicts import Served
@@ -54,7 +55,9 @@ def withdraw_open_conflicts(engine: Engine, project: Project) -> None:
     client = engine.label_studio
     if project.conflicts_key and client.find_project(project.conflicts_key):
         with unless_deleted():
-            for item in list(conflicts.read_served(client, project_id_of(project.conflicts_key))):
+            for item in list(
+                conflicts.read_served(Changes(client), project_id_of(project.conflicts_key))
+            ):
                 if not item.answers:
                     client.delete(f"/api/tasks/{item.id}/")
 
@@ -79,7 +82,11 @@ def _match_tasks(
     disputes: dict[int, Positions],
 ) -> None:
     client = engine.label_studio
-    served = [item for item in conflicts.read_served(client, project_id) if _is_open(history, item)]
+    served = [
+        item
+        for item in conflicts.read_served(Changes(client), project_id)
+        if _is_open(history, item)
+    ]
     current = {item.task: item for item in served if disputes.get(item.task) == item.between}
     if all(item.is_skipped and not item.answers for item in current.values()):
         # Label Studio serves nobody what they have skipped, so these start again.

@@ -71,6 +71,7 @@ def connect_project(
     engine: Engine, project_id: int, question: Question | None = None, why: str = "", **changes: Any
 ) -> Project:
     """Rank an existing project. `changes` are `ProjectSettings`. Running it again repairs."""
+    engine.label_studio.require_community()
     remote, backend = _look(engine, project_id)
     known = next((p for p in list_projects(engine.store) if p.key == project_key(remote)), None)
     params = read_extra_params(backend["extra_params"]) if backend else {}
@@ -105,7 +106,7 @@ def set_project(
     check_settings(engine, project.settings.changed(**changes))
     if changes.get("pico_highlights"):
         # The admin may have pasted the labels a moment ago.
-        catch_up(engine, project.key, full=False)
+        catch_up(engine, project.key)
         project = get_project(engine.store, project.key)
         if reason := highlights.obstacle(engine, project):
             raise ScreeningError(reason)

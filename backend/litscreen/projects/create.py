@@ -12,7 +12,8 @@ from litscreen.labelstudio.question import parts_of, question_of, render_config
 from litscreen.labelstudio.reasons import with_reasons
 from litscreen.labelstudio.tasks import record_of
 from litscreen.projects.connect import check_backend, check_settings
-from litscreen.projects.importing import import_records
+from litscreen.projects.importing import edit_tasks, plan_import
+from litscreen.projects.sending import counter, new_tasks, send_tasks
 from litscreen.projects.state import ADMIN
 from litscreen.projects.tabs import add_first_tab
 from litscreen.records.chances import check_chances
@@ -72,11 +73,11 @@ def create_project(
     wanted = {
         "title": title if len(title) >= shortest else "Screening",
         "label_config": config if reasons is None else with_reasons(config, reasons),
-        "maximum_annotations": settings.reviewers,
         "expert_instruction": INSTRUCTIONS,
         "description": UNFINISHED.format(digest(question, [r.document for r in records])[:12]),
     }
     client = engine.label_studio
+    client.require_community()
     check_settings(engine, settings)
     unfinished = [
         p for p in client.projects("id", "description") if p["description"] == wanted["description"]
@@ -128,13 +129,33 @@ def _fill(
         for page in client.task_pages(project.id, "id,data,meta")
         for task in page
     }
-    import_records(engine, project, existing, records, progress)
+    plan = plan_import(engine, project, existing, records)
+    advance = counter(progress, len(plan.new) + len(plan.merged))
+    tasks = new_tasks(engine, project, plan.new, len(existing), is_ranked=True)
+    if project.settings.reviewers > client.project(project.id)[wiring.REVIEWERS]:
+        send_tasks(engine, project, [task for task in tasks if task["annotations"]], advance)
+        _ask_for_more_reviewers(engine, project)
+        tasks = [task for task in tasks if not task["annotations"]]
+    send_tasks(engine, project, tasks, advance)
+    edit_tasks(engine, project, plan, plan.merged, advance)
     # The backend comes after the tasks, or its webhook would carry each of them back.
     backend = wiring.find_backend(client.get("/api/ml/", project=project.id), engine.credentials)
     repair(engine, project, backend)
     set_connected(engine.store, project, True)
     play_round(engine, project.key)
     add_first_tab(engine, project.id)
+
+
+def _ask_for_more_reviewers(engine: Engine, project: Project) -> None:
+    """For the tasks still to come. Those so far were decided elsewhere, and need nobody.
+
+    Label Studio reopens every task, unless some have an overlap above 1: then only those. So one
+    is given that, and the first round closes it again.
+    """
+    client, reviewers = engine.label_studio, project.settings.reviewers
+    for task in client.list_tasks(project.id, "id", [], "tasks:id", 1)[0]:
+        client.patch(f"/api/tasks/{task['id']}/", {"overlap": reviewers})
+    client.patch(f"/api/projects/{project.id}/", {wiring.REVIEWERS: reviewers})
 
 
 def _undo(engine: Engine, remote: Json) -> None:

@@ -1,6 +1,6 @@
 """Bring records into a project, so that each publication is one task however often it comes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from litscreen.engine import Engine
@@ -9,18 +9,22 @@ from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.interface import Interface
 from litscreen.labelstudio.tasks import (
     imported_annotations,
-    new_task,
+    source_of,
     table_data,
     task_data,
     task_meta,
 )
-from litscreen.projects.matching import place_records, sighting_of
+from litscreen.projects.matching import place_records
+from litscreen.projects.sending import Advance, counter, new_tasks, send_tasks
 from litscreen.projects.state import find_project
+from litscreen.projects.tabs import show_sources
 from litscreen.records.chances import check_chances
 from litscreen.records.display import as_it_came, as_shown
 from litscreen.records.duplicates import DoubtfulPair, doubtful_between, merge
 from litscreen.records.record import FileKind, Record
+from litscreen.review.history import sighting_of
 from litscreen.review.log import Description
+from litscreen.rounds.intake.records import take_records
 from litscreen.rounds.round import catch_up, run_round_now
 from litscreen.rounds.state import interface_of
 from litscreen.store.copies import keep_copies
@@ -32,7 +36,7 @@ from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
 from screeners.interface import Progress
 
-IMPORTED_TOGETHER = 1000
+NOTED_TOGETHER = 2000
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,23 @@ class Import:
     """Publications that the project had already."""
     doubtful: list[DoubtfulPair]
     """New records that resemble one of the project's, and were added all the same."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    existing: dict[int, Record]
+    new: list[Record]
+    merged: dict[int, Record]
+    """What those of the existing records become that the import changes."""
+    known: int
+
+    def looks_alike(self, task: int) -> bool:
+        """Nothing changes that its task shows, but for the sources."""
+        before, after = (
+            (r.title, r.abstract, r.imported, table_data(replace(r, sources=()), {}))
+            for r in (self.existing[task], self.merged[task])
+        )
+        return before == after and bool(self.existing[task].sources)
 
 
 def add_records(
@@ -58,6 +79,7 @@ def add_records(
     A file that comes again keeps the description that it has.
     """
     key = find_project(engine, project_id).key
+    engine.label_studio.require_community()
     with exclusively(engine.store, key, "import"):
         if not catch_up(engine, key):
             raise unknown_project(project_id)
@@ -67,21 +89,26 @@ def add_records(
         known = history.descriptions.keys() & history.files.keys()
         append(engine.store, key, [each for each in descriptions if each.file not in known])
         keep_copies(engine.store, key, copies)
-        result = import_records(engine, project, load_records(engine.store, key), records, progress)
+        plan = plan_import(engine, project, load_records(engine.store, key), records)
+        seen_again = {task: after for task, after in plan.merged.items() if plan.looks_alike(task)}
+        edited = plan.merged.keys() - seen_again.keys()
+        advance = counter(progress, len(plan.new) + len(edited))
+        tasks = new_tasks(engine, project, plan.new, len(plan.existing), project.connected)
+        send_tasks(engine, project, tasks, advance)
+        edit_tasks(engine, project, plan, edited, advance)
+        _note_sightings(engine, project, plan, seen_again)
     run_round_now(engine, key)
-    return result
+    existing = [as_it_came(record) for record in plan.existing.values()]
+    doubtful = doubtful_between(existing, plan.new) if existing and plan.new else []
+    return Import(len(plan.new), plan.known, doubtful)
 
 
-def import_records(
-    engine: Engine,
-    project: Project,
-    existing: dict[int, Record],
-    records: Sequence[Record],
-    progress: Progress | None,
-) -> Import:
-    """`existing` must be what Label Studio holds now. An interrupted import can be run again."""
-    interface, history = interface_of(project), load_history(engine.store, project.key)
-    shown, existing = existing, {task: as_it_came(record) for task, record in existing.items()}
+def plan_import(
+    engine: Engine, project: Project, shown: dict[int, Record], records: Sequence[Record]
+) -> Plan:
+    """`shown` must be what Label Studio holds now. An interrupted import can be run again."""
+    history = load_history(engine.store, project.key)
+    existing = {task: as_it_came(record) for task, record in shown.items()}
     placed = place_records(history, existing, records)
     new = with_free_ids([record for record, task in placed if task is None], existing)
     merged: dict[int, Record] = {}
@@ -92,21 +119,38 @@ def import_records(
     joined = {task for task, record in merged.items() if len(record.sources) > 1}
     copies = [*(existing[task] for task in joined), *(r for r, task in placed if task in joined)]
     keep_copies(engine.store, project.key, copies)
-    merged = {task: record for task, record in merged.items() if record != existing[task]}
+    changed = {
+        task: as_shown(record) for task, record in merged.items() if record != existing[task]
+    }
+    return Plan(shown, new, changed, len(placed) - len(new))
 
-    report = progress or (lambda done, total: None)
-    total = len(new) + len(merged)
-    for number, batch in enumerate(batches(new, IMPORTED_TOGETHER)):
-        report(number * IMPORTED_TOGETHER, total)
-        tasks = [new_task(as_shown(record), interface, history.source_names) for record in batch]
-        engine.label_studio.post(f"/api/projects/{project.id}/import", tasks)
-    for done, (task, record) in enumerate(merged.items(), len(new)):
-        report(done, total)
-        has_votes = bool(history.trail(task).standing)
-        update_task(engine, project, interface, task, shown[task], as_shown(record), has_votes)
-    report(total, total)
-    doubtful = doubtful_between(list(existing.values()), new) if existing and new else []
-    return Import(len(new), len(placed) - len(new), doubtful)
+
+def edit_tasks(
+    engine: Engine, project: Project, plan: Plan, tasks: Iterable[int], advance: Advance
+) -> None:
+    interface, history = interface_of(project), load_history(engine.store, project.key)
+    for task in sorted(tasks):
+        before, has_votes = plan.existing[task], bool(history.trail(task).standing)
+        update_task(engine, project, interface, task, before, plan.merged[task], has_votes)
+        advance(1)
+
+
+def _note_sightings(
+    engine: Engine, project: Project, plan: Plan, records: dict[int, Record]
+) -> None:
+    """In the log and the store alone, since a task's `meta` takes a request of its own."""
+    names = load_history(engine.store, project.key).source_names
+    renamed = {
+        task: record
+        for task, record in records.items()
+        if source_of(record, names) != source_of(plan.existing[task], names)
+    }
+    show_sources(engine, project, renamed)
+    for tasks in batches(list(records), NOTED_TOGETHER):
+        with exclusively(engine.store, project.key, "round"):
+            arrived = load_history(engine.store, project.key).arrived
+            present = {task: records[task] for task in tasks if task in arrived}
+            take_records(engine.store, project.key, present, arrived)
 
 
 def _absorb(known: Record, record: Record, has_votes: bool) -> Record:

@@ -41,7 +41,7 @@ def teach(engine: Engine, project_id: int, tasks: Collection[int], taught: bool,
     with exclusively(engine.store, project.key, "import"):
         entries = [
             entry
-            for entry in fresh_state(engine, project_id, full=False).entries
+            for entry in fresh_state(engine, project_id).entries
             if entry.task_id in tasks
             if (entry.decision is Decision.UNREAD if taught else is_taught(entry))
         ]
@@ -52,7 +52,7 @@ def teach(engine: Engine, project_id: int, tasks: Collection[int], taught: bool,
         if changed := tuple(entry.task_id for entry in entries):
             teaching = Teaching(at=now(), tasks=changed, taught=taught, by=by)
             append(engine.store, project.key, [teaching])
-        catch_up(engine, project.key, full=False)
+        catch_up(engine, project.key)
     papers = count(len(entries), "key paper")
     if taught:
         return f"The model now learns from {papers}, counted as included."

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from litscreen.records.duplicates import match_existing
-from litscreen.records.record import Record, Source
-from litscreen.review.history import History, Sighting, file_key
+from litscreen.records.record import Record
+from litscreen.review.history import History, file_key, sighting_of
 
 Placed = list[tuple[Record, int | None]]
 
@@ -22,10 +22,6 @@ def place_records(
         for sources in [tuple(s for s in record.sources if s.digest not in earlier)]
         if sources or task or not record.sources
     ]
-
-
-def sighting_of(source: Source) -> Sighting:
-    return file_key(source.file, source.digest), source.position
 
 
 def _match(existing: dict[int, Record], records: Sequence[Record]) -> list[int | None]:

@@ -12,7 +12,7 @@ from litscreen.review.wording import day
 from litscreen.rounds.order import SHORTEST_HEAD
 from litscreen.store.log import load_history
 from litscreen.store.tables import Project, Task
-from litscreen.store.tasks import load_records, select_tasks, update_tasks
+from litscreen.store.tasks import first_in_queue, load_records, select_tasks, update_tasks
 
 NOTICE = "Screening stopped on {}. You need not screen any more records."
 PAUSE = (
@@ -60,9 +60,10 @@ def _on_next_records(engine: Engine, project: Project, text: str) -> None:
     history = load_history(store, key)
     needed = history.asked_first.keys() | history.selected.keys() if text == PAUSE else set()
     told = {task for (task,) in select_tasks(store, key, Task.id, where=Task.tells_of_stop)}
-    unread = ~Task.is_labeled & Task.rank_score.is_not(None)
-    rows = sorted(select_tasks(store, key, Task.rank_score, Task.id, where=unread) if text else ())
-    queue = [task for _, task in rows if task not in needed]
+    rows = first_in_queue(
+        store, key, 2 * SHORTEST_HEAD + len(needed) if text else 0, ~Task.is_labeled
+    )
+    queue = [task for task, _ in rows if task not in needed]
     due = dict.fromkeys({*queue[: 2 * SHORTEST_HEAD]} - told, text)
     due |= dict.fromkeys(told & needed if text else told, "")
     for task, record in load_records(store, key, sorted(due)).items():

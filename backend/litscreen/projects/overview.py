@@ -89,7 +89,7 @@ def load_overview(engine: Engine, project: Project, summary: Summary | None = No
             for v in reversed(versions)
         ),
         model_use=describe_use(project, versions),
-        read_at=project.read_until,
+        read_at=project.read_at,
         conflicts_url=conflicts_url(engine, project),
         full_text_url=full_text_url(engine, summary.state.history),
         warnings=tuple(_warnings(project, summary.state)),

@@ -277,14 +277,14 @@ class Project:
     def report(self, path: str | os.PathLike[str]) -> Summary:
         """Write the report and, beside it, the PRISMA diagram and the audit file."""
         page, *_ = report_paths(Path(path))
-        summary = summarise(self.state(full=True))
+        summary = summarise(self.state())
         write_report(summary, page)
         return summary
 
     def export(self, path: str | os.PathLike[str], by_decision: bool = False) -> dict[Path, int]:
         """Returns the files written, each with its number of records."""
         check_output(path)
-        state = self.state(full=True)
+        state = self.state()
         if by_decision:
             return export_by_decision(state, path)
         export_state(state, path)

@@ -5,12 +5,11 @@ from dataclasses import replace
 from litscreen.engine import Engine
 from litscreen.labelstudio.tasks import new_task
 from litscreen.projects.importing import update_task, with_free_ids
-from litscreen.projects.matching import sighting_of
 from litscreen.projects.state import ranked_project
 from litscreen.records.display import as_it_came, as_shown
 from litscreen.records.duplicates import merge
 from litscreen.records.record import Record, Source
-from litscreen.review.history import Sighting
+from litscreen.review.history import Sighting, sighting_of
 from litscreen.review.log import Pairing, PairVerdict, Separation
 from litscreen.rounds.intake import take_changes
 from litscreen.rounds.state import interface_of

@@ -35,7 +35,7 @@ def not_ranked(project_id: int) -> ScreeningError:
     )
 
 
-def fresh_state(engine: Engine, project_id: int, full: bool = True) -> ReviewState:
+def fresh_state(engine: Engine, project_id: int, full: bool = False) -> ReviewState:
     """With a token, reads Label Studio first: every task, or only what has changed."""
     project = find_project(engine, project_id)
     if not catch_up(engine, project.key, full):
@@ -44,7 +44,7 @@ def fresh_state(engine: Engine, project_id: int, full: bool = True) -> ReviewSta
 
 
 def ranked_state(engine: Engine, project_id: int) -> ReviewState:
-    state = fresh_state(engine, project_id, full=False)
+    state = fresh_state(engine, project_id)
     if not state.ranks_queue:
         raise not_ranked(project_id)
     return state

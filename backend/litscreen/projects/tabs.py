@@ -1,11 +1,13 @@
 """Tabs in Label Studio's task table and what they show."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from litscreen.engine import Engine
-from litscreen.labelstudio.client import Json, task_filter
+from litscreen.labelstudio.client import Json, id_filter
 from litscreen.labelstudio.tasks import TABLE_COLUMNS, table_data
+from litscreen.records.record import Record
+from litscreen.store.database import batches
 from litscreen.store.log import load_history
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
@@ -17,6 +19,7 @@ _ONCE_SORTED = "Most relevant first"
 """They have this too. Only the head of the queue is kept in order, so it claimed too much."""
 ALL_RECORDS = "All, unranked"
 _WIDTHS = {"title": 360, **dict(zip(TABLE_COLUMNS, (80, 110, 150, 190, 110), strict=True))}
+_CHANGED_TOGETHER = 2000
 _VIEWS = "/api/dm/views/"
 
 
@@ -39,23 +42,29 @@ def add_first_tab(engine: Engine, project_id: int) -> None:
 
 
 def rename_source(engine: Engine, project: Project, digest: str) -> None:
-    """Show the log's name for a file in the table, with one request for each mix of sources."""
+    records = load_records(engine.store, project.key).items()
+    found = {task: r for task, r in records if any(each.digest == digest for each in r.sources)}
+    show_sources(engine, project, found)
+
+
+def show_sources(engine: Engine, project: Project, records: Mapping[int, Record]) -> None:
+    """Show the log's names for their files in the table, with a request for each mix of sources."""
     names, tasks = load_history(engine.store, project.key).source_names, defaultdict(list)
-    for task, record in load_records(engine.store, project.key).items():
-        if any(source.digest == digest for source in record.sources):
-            tasks[table_data(record, names)["source"]].append(task)
+    for task, record in records.items():
+        tasks[table_data(record, names)["source"]].append(task)
+    action = {"id": "add_data_field", "project": project.id}
     for value, ids in tasks.items():
-        chosen = {"all": False, "included": ids}
         change = {"value_name": "source", "value_type": "String", "value": value}
-        action = {"id": "add_data_field", "project": project.id}
-        engine.label_studio.post("/api/dm/actions", {"selectedItems": chosen, **change}, **action)
+        for batch in batches(ids, _CHANGED_TOGETHER):
+            chosen = {"selectedItems": {"all": False, "included": batch}}
+            engine.label_studio.post("/api/dm/actions", chosen | change, **action)
 
 
 def set_tab(engine: Engine, project_id: int, title: str, task_ids: Sequence[int]) -> str:
     """Returns its link."""
     client, views = engine.label_studio, _views(engine, project_id)
     # The table's page knows no "in list" filter.
-    items = [task_filter("id", "equal", "Number", task_id) for task_id in sorted(task_ids)]
+    items = [id_filter("equal", task_id) for task_id in sorted(task_ids)]
     data = {"title": title, "filters": {"conjunction": "or", "items": items}}
     if view := views.get(title):
         changes = {"project": project_id, "data": {**view["data"], **data}}

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
+from litscreen.records.record import Source
 from litscreen.review import log
 from litscreen.review.log import LogEntry, Protocol, Route
 from litscreen.review.settings import ProjectSettings
@@ -22,6 +23,10 @@ Sighting = tuple[str, int]
 def file_key(file: str, digest: str) -> str:
     """Store format 0001 knew a file only by its name."""
     return digest or f"named {file}"
+
+
+def sighting_of(source: Source) -> Sighting:
+    return file_key(source.file, source.digest), source.position
 
 
 @dataclass(frozen=True)

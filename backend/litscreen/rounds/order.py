@@ -2,36 +2,60 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from litscreen.review.history import History
 
 ACTIVE_FOR = timedelta(minutes=15)
 STEP = 1e-8
 """Between neighbours moved to the front. It leaves room for 50 million moves."""
+SMALLEST_STEP = 1e-14
+"""A hundred times what a float can tell apart."""
 FRONT, LAST = -1.0, 1.0
 """Rows from `FRONT` to 0 stay ahead of the ranking, however often that moves."""
 SHORTEST_HEAD = 5
 LONGEST_HEAD = 40
 
 
-def head_size(active_reviewers: int, new_decisions: int) -> int:
-    """Enough for each reviewer's open record and the next, and for the pace of late."""
-    return min(max(2 * active_reviewers + 2 * new_decisions + 1, SHORTEST_HEAD), LONGEST_HEAD)
+def head_size(active_reviewers: int) -> int:
+    """Enough for each reviewer's open record and the next.
 
-
-def moves(scores: Mapping[int, float], head: Sequence[int], lowest: float) -> dict[int, float]:
-    """The fewest rows to put in front, so that the queue starts with `head`.
-
-    `scores` are the rank rows of all unread tasks, and none is under `lowest`. Every move is a
-    request to Label Studio, so the end of `head` stays where it is if it already leads the rest.
+    It must not grow with a backlog of decisions: a longer round would leave a longer backlog.
     """
-    in_head = set(head)
-    bar = min((score for task, score in scores.items() if task not in in_head), default=2.0)
-    count = len(head)
-    while count and scores[head[count - 1]] < bar:
-        count -= 1
-        bar = scores[head[count]]
-    return {task: lowest - (count - place) * STEP for place, task in enumerate(head[:count])}
+    return min(max(2 * active_reviewers + 1, SHORTEST_HEAD), LONGEST_HEAD)
+
+
+def moves(head: Mapping[int, float], bar: float, lowest: float) -> dict[int, float]:
+    """New scores for the fewest rows, so that the queue starts with `head` in its order.
+
+    `head` has their present scores. The other unread rows start at `bar`, and no row is under
+    `lowest`. Every move is a request to Label Studio.
+    """
+    tasks, staying = list(head), _longest_rising(list(head.values()), bar)
+    if not staying:
+        return _before(tasks, lowest)
+    moved = _before(tasks[: staying[0]], lowest)
+    for place, following in pairwise([*staying, len(tasks)]):
+        low, high = head[tasks[place]], head[tasks[following]] if following < len(tasks) else bar
+        step = min((high - low) / (following - place), STEP)
+        if step < SMALLEST_STEP and following > place + 1:
+            return _before(tasks, lowest)
+        moved |= {task: low + n * step for n, task in enumerate(tasks[place + 1 : following], 1)}
+    return moved
+
+
+def _before(tasks: Sequence[int], score: float) -> dict[int, float]:
+    return {task: score - (len(tasks) - place) * STEP for place, task in enumerate(tasks)}
+
+
+def _longest_rising(scores: Sequence[float], bar: float) -> list[int]:
+    """The places of the most scores under `bar` that are in order already."""
+    runs: list[list[int]] = [[]]
+    for place, score in enumerate(scores):
+        if score < bar:
+            fitting = (run for run in runs if not run or scores[run[-1]] < score)
+            runs.append([*max(fitting, key=len), place])
+    return max(runs, key=len)
 
 
 def within_reach(queue: Sequence[int], passed: Collection[int], open_records: int) -> list[int]:

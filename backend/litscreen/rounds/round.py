@@ -43,7 +43,7 @@ def run_round_now(engine: Engine, key: str, full: bool = False) -> None:
         play_round(engine, key, full=full)
 
 
-def catch_up(engine: Engine, key: str, full: bool = True) -> bool:
+def catch_up(engine: Engine, key: str, full: bool = False) -> bool:
     """Take changes into the log, which needs no model. False if the project has left."""
     with exclusively(engine.store, key, "round"):
         project = get_project(engine.store, key)
@@ -76,8 +76,8 @@ def play_round(
     result = rank_project(engine, project, labels, last)
 
     if sight and project.connected:
-        new_decisions = max(load_history(store, key).records_read - read_before, 0)
-        push(engine, project, result, sight.remote, new_decisions, full or recheck)
+        has_new_decisions = load_history(store, key).records_read > read_before
+        push(engine, project, result, sight.remote, has_new_decisions, full or recheck)
     if result is not last:
         # The empirical rule rests on the scores as well as on the log.
         check_stop(store, project, always=project.settings.stopping_rule == "estimate")

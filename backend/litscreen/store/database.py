@@ -16,7 +16,7 @@ from litscreen.review.history import History
 from litscreen.store.tables import Base
 from screeners.errors import ScreeningError
 
-SCHEMA_VERSION = "0004"
+SCHEMA_VERSION = "0005"
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x6C697473
 BATCH = 500

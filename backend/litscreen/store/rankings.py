@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
-from sqlalchemy import select
+from sqlalchemy import insert, select, update
 
 from litscreen.store.database import Store
 from litscreen.store.tables import StoredRanking
@@ -50,18 +50,19 @@ def text_mark(document: Document) -> int:
 
 def save_ranking(store: Store, key: str, result: ProjectRanking) -> None:
     arrays = {"task_ids": result.task_ids, "text_marks": result.text_marks, **vars(result.ranking)}
-    row = StoredRanking(
-        project_key=key,
-        model_version=result.model_version,
-        inputs=result.inputs,
-        model=result.model,
-        has_vectors=result.has_vectors,
-        terms={"for": result.terms.terms_for, "against": result.terms.terms_against},
-        arrays=save({name: np.ascontiguousarray(array) for name, array in arrays.items()}),
-        scorer=result.scorer,
-    )
+    row = {
+        "model_version": result.model_version,
+        "inputs": result.inputs,
+        "model": result.model,
+        "has_vectors": result.has_vectors,
+        "terms": {"for": result.terms.terms_for, "against": result.terms.terms_against},
+        "arrays": save({name: np.ascontiguousarray(array) for name, array in arrays.items()}),
+        "scorer": result.scorer,
+    }
     with store.transaction() as session:
-        session.merge(row)
+        replaced = update(StoredRanking).filter_by(project_key=key).values(row)
+        if not session.connection().execute(replaced).rowcount:
+            session.execute(insert(StoredRanking).values(project_key=key, **row))
 
 
 def load_ranking(store: Store, key: str) -> ProjectRanking | None:

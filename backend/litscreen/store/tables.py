@@ -9,6 +9,7 @@ from sqlalchemy import (
     DateTime,
     Double,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     Text,
@@ -85,14 +86,17 @@ class Project(Base):
     """Of the Label Studio project in which this one's conflicts are settled."""
     gone: Mapped[bool] = mapped_column(default=False)
     """Deleted in Label Studio, or its backend was removed there."""
+    read_at: Mapped[datetime | None]
     read_until: Mapped[datetime | None]
-    """Label Studio's own clock when its tasks were last read."""
+    """When its tasks were last read: by litscreen's clock, and by Label Studio's at the least."""
     read_with: Mapped[str] = mapped_column(default="")
     """The tags and reviewers that the tasks were read by. If they change, all are read again."""
     prediction_count: Mapped[int] = mapped_column(default=0)
     """As last seen. A fall means that someone deleted predictions."""
     pool_revision: Mapped[str] = mapped_column(default="")
     """Changes when a task is added, removed or reworded."""
+    text_revision: Mapped[str] = mapped_column(default="")
+    """The same, but a removal leaves it."""
     reader_tokens: Mapped[int] = mapped_column(default=0)
     """All that the language model has used for this review."""
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -109,6 +113,7 @@ class Project(Base):
 
 class Task(Base):
     __tablename__ = "tasks"
+    __table_args__ = (Index("ix_tasks_queue", "project_key", "rank_score"),)
 
     project_key: Mapped[str] = _project_key()
     id: Mapped[int] = mapped_column(primary_key=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Executable, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from litscreen.records.chances import chances_in
@@ -14,6 +14,8 @@ from litscreen.store.database import Store, batches, insert_missing
 from litscreen.store.tables import Project, Task, TaskText, Vector
 from litscreen.store.vectors import content_hash
 from screeners.interface import Document, Encoder
+
+IS_UNREAD = (Task.annotation_count == 0) & Task.imported.is_(None)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def _write_records(
         if edited := [row for row in rows if row["id"] in known]:
             session.execute(update(table), edited)
     if any(task not in known or known[task].document != records[task].document for task in records):
-        _new_pool_revision(session, key)
+        _revise(session, key, "pool_revision", "text_revision")
 
 
 def delete_tasks(store: Store, key: str, task_ids: Sequence[int]) -> None:
@@ -61,11 +63,12 @@ def delete_tasks(store: Store, key: str, task_ids: Sequence[int]) -> None:
         with store.transaction() as session:
             for table in (Task, TaskText):
                 session.execute(delete(table).filter_by(project_key=key).where(table.id.in_(batch)))
-            _new_pool_revision(session, key)
+            _revise(session, key, "pool_revision")
 
 
-def _new_pool_revision(session: Session, key: str) -> None:
-    session.execute(update(Project).filter_by(key=key).values(pool_revision=uuid.uuid4().hex))
+def _revise(session: Session, key: str, *columns: str) -> None:
+    revisions = dict.fromkeys(columns, uuid.uuid4().hex)
+    session.execute(update(Project).filter_by(key=key).values(revisions))
 
 
 def _records(session: Session, key: str, *conditions: ColumnElement[bool]) -> dict[int, Record]:
@@ -106,7 +109,17 @@ def load_pool(store: Store, key: str, score_column: str = "") -> Pool:
 
 def select_tasks(store: Store, key: str, *columns: Any, where: Any = True) -> Sequence[Any]:
     """Some columns of the project's tasks, in the order of their ids."""
-    query = select(*columns).where(Task.project_key == key, where).order_by(Task.id)
+    return _rows(store, select(*columns).where(Task.project_key == key, where).order_by(Task.id))
+
+
+def first_in_queue(store: Store, key: str, count: int, where: Any) -> Sequence[Any]:
+    """The ids and rank scores of so many tasks, in the order of serving."""
+    query = select(Task.id, Task.rank_score).filter_by(project_key=key)
+    placed = query.where(Task.rank_score.is_not(None), where)
+    return _rows(store, placed.order_by(Task.rank_score).limit(count))
+
+
+def _rows(store: Store, query: Executable) -> Sequence[Any]:
     with store.transaction() as session:
         return session.connection().execute(query).all()
 

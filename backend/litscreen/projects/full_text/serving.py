@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import full_texts
+from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.client import Json, unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.wiring import REVIEWERS
@@ -54,7 +55,9 @@ def _close_project(engine: Engine, project: Project, history: History) -> None:
     client, key = engine.label_studio, history.full_text_key
     if key and _served.get(project.key, (0.0, None))[1] != history.full_text:
         if client.find_project(key):
-            for served in list(full_texts.read_served(client, project_id_of(key), history)):
+            for served in list(
+                full_texts.read_served(Changes(client), project_id_of(key), history)
+            ):
                 _update(engine, served, _closed(served, full_texts.TYPED_IN))
         _served[project.key] = time.monotonic(), history.full_text
 
@@ -88,7 +91,7 @@ def _match_tasks(
     # With more reports left than people, any of them will find one that is free.
     room = people if len(to_read) <= people else 0
     room_if_untouched = room if room and _is_quiet(history, plan) else 0
-    for served in list(full_texts.read_served(client, companion, history)):
+    for served in list(full_texts.read_served(Changes(client), companion, history)):
         if served.task in data:
             fields = _open(served, history, plan, room if served.versions else room_if_untouched)
             fields["data"] = data.pop(served.task)

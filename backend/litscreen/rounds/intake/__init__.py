@@ -3,10 +3,10 @@ Studio. The caller holds the project's round lease."""
 
 import logging
 from dataclasses import dataclass
-from datetime import timedelta
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
+from litscreen.labelstudio.changes import Changes, Watermark
 from litscreen.labelstudio.client import Json
 from litscreen.review.log import Connection, Management
 from litscreen.rounds.intake.assessments import take_assessments
@@ -24,8 +24,6 @@ from litscreen.store.projects import update_project
 from litscreen.store.tables import Project, now
 
 logger = logging.getLogger(__name__)
-LOOK_BACK = timedelta(seconds=5)
-"""A change is stamped a moment before it is committed, so each reading goes back this far."""
 
 
 @dataclass(frozen=True)
@@ -80,12 +78,16 @@ def take_screening(
     read_with = ascii(
         (interface.decision.name, interface.choices, fields, project.settings.reviewers)
     )
-    since = project.read_until and project.read_until - LOOK_BACK
+    last = None
+    if project.read_at and project.read_until and read_with == project.read_with and not full:
+        last = Watermark(project.read_at, project.read_until)
     if project.connected:
         take_drafts(engine, project, interface, every_draft)
-    take_tasks(engine, project, remote, None if full or read_with != project.read_with else since)
-    take_settlements(engine, project, None if full else since)
-    take_assessments(engine, project, None if full else since)
+    changes = Changes(engine.label_studio, last)
+    take_tasks(engine, project, remote, changes)
+    take_settlements(engine, project, changes)
+    take_assessments(engine, project, changes)
+    watermark = changes.watermark()
     if project.connected:
         reopen_last_copies(engine.store, project)
     version = project.label_studio_version or engine.label_studio.get("/api/version/")["release"]
@@ -96,7 +98,8 @@ def take_screening(
         title=remote["title"] or "",
         label_studio_version=version,
         read_with=read_with,
-        read_until=remote["read_at"],
+        read_at=watermark.at,
+        read_until=watermark.until,
     )
 
 

@@ -1,12 +1,12 @@
 """The answers in the project where full texts are assessed."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from msgspec.structs import replace
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import full_texts
+from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.client import LabelStudio, unless_deleted
 from litscreen.labelstudio.drafts import read_drafts, tasks_with_drafts
 from litscreen.labelstudio.full_texts import stance_in
@@ -20,7 +20,7 @@ from litscreen.store.projects import project_id_of
 from litscreen.store.tables import Project, now
 
 
-def take_assessments(engine: Engine, project: Project, since: datetime | None) -> None:
+def take_assessments(engine: Engine, project: Project, changes: Changes) -> None:
     """An assessment outlasts its task and that project, as a settlement does."""
     client, store = engine.label_studio, engine.store
     history = load_history(store, project.key)
@@ -28,7 +28,7 @@ def take_assessments(engine: Engine, project: Project, since: datetime | None) -
         return
     companion = project_id_of(history.full_text_key)
     with unless_deleted():
-        served = list(full_texts.read_served(client, companion, history, since))
+        served = list(full_texts.read_served(changes, companion, history))
         if any(version.cancelled for each in served for version in each.versions):
             # A skip is no entry, but keeps its task from everyone else until there is room.
             request_job(store, project.key, "upkeep", {"reread": True})

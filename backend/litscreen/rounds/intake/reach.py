@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import select
-
 from litscreen.review.history import History
 from litscreen.review.log import Offer
 from litscreen.review.voting import Version
 from litscreen.rounds import order
 from litscreen.store import Store
-from litscreen.store.tables import Task, now
+from litscreen.store.tables import now
+from litscreen.store.tasks import IS_UNREAD, first_in_queue
 
 
 def offers_within_reach(
@@ -17,14 +16,11 @@ def offers_within_reach(
 ) -> list[Offer]:
     """Logged before the queue is reordered, since a record that someone has open stays theirs."""
     authors = {version.author for found in versions.values() for version in found}
-    open_records = order.head_size(len(authors | order.active_reviewers(history, now())), 0)
+    open_records = order.head_size(len(authors | order.active_reviewers(history, now())))
     # The last round's rows may have moved after a reviewer had gone on in the order before it.
     passed = {*versions, *history.with_drafts, *history.last_moved, *history.asked_first}
     passed.update(history.merged_into)
-    unread = (Task.annotation_count == 0, Task.imported.is_(None), Task.rank_score.is_not(None))
-    query = select(Task.id).filter_by(project_key=key).where(*unread).order_by(Task.rank_score)
-    with store.transaction() as session:
-        queue = list(session.scalars(query.limit(len(passed) + open_records)))
+    queue = [task for task, _ in first_in_queue(store, key, len(passed) + open_records, IS_UNREAD)]
     tasks = tuple(
         task
         for task in order.within_reach(queue, passed, open_records)

@@ -2,18 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from litscreen.records.record import Record, Source
-from litscreen.review.history import History, file_key
+from litscreen.review.history import History, sighting_of
 from litscreen.review.log import Arrival, LogEntry, Removal, Search
 from litscreen.store import Store
 from litscreen.store.log import append, load_history
 from litscreen.store.tables import now
-from litscreen.store.tasks import delete_tasks, load_records
+from litscreen.store.tasks import delete_tasks, load_records, save_records
 
 
-def new_records(
+def take_records(
+    store: Store, key: str, records: dict[int, Record], added_at: Mapping[int, datetime]
+) -> None:
+    """The log comes first: whoever repeats this after a crash goes by the stored records."""
+    append(store, key, list(_new_records(load_history(store, key), records, added_at)))
+    save_records(store, key, records)
+
+
+def with_later_sightings(store: Store, key: str, records: dict[int, Record]) -> dict[int, Record]:
+    """A search that finds a record again leaves its task alone, so the store may know more."""
+    sightings = load_history(store, key).sightings
+    behind = [
+        task
+        for task, record in records.items()
+        if {*sightings.get(task, ())} - {*map(sighting_of, record.sources)}
+    ]
+    return records | {
+        task: replace(stored, title=records[task].title, abstract=records[task].abstract)
+        for task, stored in load_records(store, key, behind).items()
+        if len(stored.sources) > len(records[task].sources) > 0
+    }
+
+
+def _new_records(
     history: History, records: Mapping[int, Record], added_at: Mapping[int, datetime]
 ) -> Iterator[LogEntry]:
     by_second = defaultdict(list)
@@ -26,10 +50,9 @@ def new_records(
     for task, record in records.items():
         known = set(history.sightings.get(task, ()))
         for source in record.sources:
-            key = file_key(source.file, source.digest)
-            if (key, source.position) not in known:
-                known.add((key, source.position))
-                by_file.setdefault(key, (source, []))[1].append((source.position, task))
+            if (sighting := sighting_of(source)) not in known:
+                known.add(sighting)
+                by_file.setdefault(sighting[0], (source, []))[1].append((source.position, task))
     for file, became in by_file.values():
         yield Search(
             at=now(), file=file.file, digest=file.digest, kind=file.kind, became=tuple(became)

@@ -1,10 +1,10 @@
 """The answers in the project where conflicts are settled."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import conflicts
+from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.client import unless_deleted
 from litscreen.review.log import LogEntry, Settlement, Withdrawal
 from litscreen.review.trail import Trail
@@ -14,7 +14,7 @@ from litscreen.store.projects import project_id_of, update_project
 from litscreen.store.tables import Project, now
 
 
-def take_settlements(engine: Engine, project: Project, since: datetime | None) -> None:
+def take_settlements(engine: Engine, project: Project, changes: Changes) -> None:
     """A settlement outlasts its task and that project, which a team may well tidy away."""
     client, store = engine.label_studio, engine.store
     if project.read_until is None:
@@ -26,7 +26,7 @@ def take_settlements(engine: Engine, project: Project, since: datetime | None) -
     history = load_history(store, project.key)
     entries: list[LogEntry] = []
     with unless_deleted():
-        for served in conflicts.read_served(client, project_id_of(project.conflicts_key), since):
+        for served in conflicts.read_served(changes, project_id_of(project.conflicts_key)):
             if served.is_skipped and not served.answers:
                 request_job(store, project.key, "upkeep", {"reread": True})
             if served.task in history.arrived:

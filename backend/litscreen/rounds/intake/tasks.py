@@ -1,62 +1,100 @@
 """Read a project's tasks from Label Studio's API."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS
-from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.changes import USUAL_MOST, Changes
+from litscreen.labelstudio.client import Json, id_filter
 from litscreen.labelstudio.tasks import record_of
-from litscreen.rounds.intake.records import new_records, remove_tasks
+from litscreen.rounds.intake.records import remove_tasks, take_records, with_later_sightings
 from litscreen.rounds.intake.votes import take_votes
 from litscreen.rounds.state import interface_of
-from litscreen.store.log import append, load_history
+from litscreen.store.database import batches
 from litscreen.store.tables import Project, Task
-from litscreen.store.tasks import count_tasks, save_records, select_tasks, update_tasks
+from litscreen.store.tasks import count_tasks, select_tasks, update_tasks
 from litscreen.store.webhooks import forget_heard, list_heard
 
 TASK_FIELDS = f"data,meta,overlap,is_labeled,{ANNOTATION_FIELDS}"
+LISTED_TOGETHER = 200
+"""Ids in one address, well under what a proxy takes."""
 _COPIED = (Task.added_at, Task.annotation_count, Task.finished_by, Task.overlap, Task.is_labeled)
 
 
-def take_tasks(engine: Engine, project: Project, remote: Json, since: datetime | None) -> None:
-    """Those that changed after `since`, or all."""
-    heard = list_heard(engine.store, project.key)
-    changed = _read_tasks(engine, project, since)
-    if since and _misses_something(engine, project, remote, len(changed)):
-        since = None
-        _read_tasks(engine, project, since)
-    # A task that was deleted a moment ago is not among the changed. Its votes wait for that.
-    unread = {row.annotation_id for row in heard if row.annotation and row.task_id not in changed}
-    forget_heard(
-        engine.store, [row for row in heard if not since or row.annotation_id not in unread]
-    )
-
-
-def _misses_something(engine: Engine, project: Project, remote: Json, changed: int) -> bool:
-    """Deleted tasks leave no changed task behind, so only the totals show them."""
-    task_count, annotation_count = count_tasks(engine.store, project.key)
-    if task_count != remote["task_number"]:
-        return True
-    # While people screen, this total is out of date before it can be compared.
-    total = remote["total_annotations_number"] + remote["skipped_annotations_number"]
-    return not changed and annotation_count != total
-
-
-def _read_tasks(engine: Engine, project: Project, since: datetime | None) -> set[int]:
-    """Returns their ids."""
+def take_tasks(engine: Engine, project: Project, remote: Json, changes: Changes) -> None:
     store, key = engine.store, project.key
+    heard = list_heard(store, key)
+    pages = changes.pages(project.id, TASK_FIELDS)
+    touched = _take(engine, project, pages, () if changes.last else _known(engine, project))
+    if changes.last:
+        # A deleted task is not among the changed.
+        told_of = sorted({row.task_id for row in heard if row.task_id} - touched)
+        for tasks in batches(told_of, LISTED_TOGETHER):
+            known = _known(engine, project, Task.id.in_(tasks))
+            touched |= _reread(engine, project, known, id_filter("in_list", tasks))
+        _follow_totals(engine, project, remote, is_quiet=not touched)
+    forget_heard(store, heard)
+
+
+def _follow_totals(engine: Engine, project: Project, remote: Json, is_quiet: bool) -> None:
+    """They show what left no changed task behind and whose webhook was lost."""
+    task_count, annotation_count = count_tasks(engine.store, project.key)
+    total = remote["total_annotations_number"] + remote["skipped_annotations_number"]
+    if task_count != remote["task_number"]:
+        known = _known(engine, project)
+        last = known[-1] if known else 0
+        _reread(engine, project, (), id_filter("greater", last))
+        found = engine.label_studio.count_tasks(project.id, id_filter("less_or_equal", last))
+        _even_out(engine, project, known, 0, found)
+    elif is_quiet and annotation_count != total:
+        # While people screen, this total is out of date before it can be compared.
+        _reread(engine, project, _known(engine, project))
+
+
+def _even_out(engine: Engine, project: Project, known: list[int], after: int, found: int) -> None:
+    """Label Studio has `found` tasks from `after` to the last of `known`. Halving that stretch
+    finds one deleted task among 100,000 in ten requests."""
+    if found == len(known):
+        return
+
+    def up_to(last: int) -> tuple[Json, Json]:
+        return id_filter("greater", after), id_filter("less_or_equal", last)
+
+    if len(known) <= USUAL_MOST * abs(found - len(known)):
+        _reread(engine, project, known, *up_to(known[-1]))
+        return
+    first, second = known[: len(known) // 2], known[len(known) // 2 :]
+    in_first = engine.label_studio.count_tasks(project.id, *up_to(first[-1]))
+    _even_out(engine, project, first, after, in_first)
+    _even_out(engine, project, second, first[-1], found - in_first)
+
+
+def _known(engine: Engine, project: Project, where: Any = True) -> list[int]:
+    return [task for (task,) in select_tasks(engine.store, project.key, Task.id, where=where)]
+
+
+def _reread(engine: Engine, project: Project, known: Sequence[int], *only: Json) -> set[int]:
+    pages = engine.label_studio.task_pages(project.id, TASK_FIELDS, *only)
+    return _take(engine, project, pages, known)
+
+
+def _take(
+    engine: Engine, project: Project, pages: Iterable[list[Json]], expected: Sequence[int]
+) -> set[int]:
+    """An expected task that is on no page has been deleted. Returns the ids of both kinds."""
     read: dict[int, Json] = {}
     columns: dict[int, Json] = {}
-    for page in filter(None, engine.label_studio.task_pages(project.id, TASK_FIELDS, since)):
+    for page in filter(None, pages):
         columns |= _take_records(engine, project, page)
         read |= {task["id"]: {**task, "data": None, "meta": None} for task in page}
-    known = select_tasks(store, key, Task.id) if since is None else ()
-    gone = [task for (task,) in known if task not in read]
+    gone = [task for task in expected if task not in read]
     take_votes(engine, project, read | {task: {"annotations": []} for task in gone})
     # Only now, since the votes are placed in the queue as it was before them.
-    update_tasks(store, key, columns)
-    remove_tasks(store, key, gone)
-    return set(read)
+    update_tasks(engine.store, project.key, columns)
+    remove_tasks(engine.store, project.key, gone)
+    return {*read, *gone}
 
 
 def _take_records(engine: Engine, project: Project, page: list[Json]) -> dict[int, Json]:
@@ -69,8 +107,7 @@ def _take_records(engine: Engine, project: Project, page: list[Json]) -> dict[in
     reused = [row.id for row in rows if row.added_at not in (None, added_at[row.id])]
     remove_tasks(store, key, reused)
     records = {task["id"]: record_of(task, interface) for task in page}
-    save_records(store, key, records)
-    append(store, key, list(new_records(load_history(store, key), records, added_at)))
+    take_records(store, key, with_later_sightings(store, key, records), added_at)
     stored = {row.id: tuple(row)[1:] for row in rows if row.id not in reused}
     return {task: new for task, new in columns.items() if tuple(new.values()) != stored.get(task)}
 

@@ -129,7 +129,7 @@ def run(project_id: int, name: str) -> ResponseReturnValue:
     if name not in COMMANDS and name not in DOWNLOADS:
         abort(404, "There is no such action.")
     if name in DOWNLOADS:
-        return _download(acting_on(project_id).state(full=True), name)
+        return _download(acting_on(project_id).state(), name)
     then = url_for("status.pages.progress", project_id=project_id)
     return carry_out(project_id, lambda _: COMMANDS[name](engine, project), then)
 

@@ -1,0 +1,1 @@
+"""What a team waits for, end to end through real Label Studio."""
