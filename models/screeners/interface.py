@@ -73,18 +73,6 @@ class Document:
         text = self.title if self.is_ranked_by_title else self.abstract
         return language.is_surely_not_english(text)
 
-    def is_readable(self, other_languages: bool) -> bool:
-        """Whether its score means anything, from a model that has learnt those or has not."""
-        is_blank = not (self.title.strip() or self.has_abstract)
-        return not is_blank and (other_languages or not self.is_surely_in_other_language)
-
-
-def readable(documents: Sequence[Document], labels: Labels) -> list[bool]:
-    """Whether each may be given a score after these decisions. Its place in the order stays."""
-    taught = [label for row, label in labels.items() if documents[row].is_surely_in_other_language]
-    other_languages = language.is_enough_to_learn(taught)
-    return [document.is_readable(other_languages) for document in documents]
-
 
 def as_includes(labels: ArrayLike) -> NDArray[np.bool_]:
     """Refuses all but True, False, 1 and 0, since Python would take "exclude" for True."""

@@ -1,7 +1,6 @@
 """Whether a text is English, by its script and its commonest words."""
 
 import re
-from collections.abc import Sequence
 
 _LAST_LATIN = "\u024f"
 _ENGLISH_WORDS = (" the ", " of ", " and ", " with ", " to ", " for ", " were ", " that ")
@@ -12,8 +11,6 @@ _OTHER_WORDS = re.compile(
     r"|dan|yang|pada|dengan|\w*[\xdf-\u024f]\w*)\b(?![-.])"
 )
 _WORDS_FOR_EACH_SIGN = 12
-_FEWEST_TO_LEARN_FROM = 10
-"""Includes in other languages, and as many excludes."""
 
 
 def is_in_other_script(text: str) -> bool:
@@ -40,8 +37,3 @@ def is_surely_not_english(text: str) -> bool:
     # Capitals are left as they are, since DAS is a score and El Salvador a country.
     signs = len(_OTHER_WORDS.findall(text))
     return is_in_other_script(text) or signs * _WORDS_FOR_EACH_SIGN >= len(text.split()) > 2
-
-
-def is_enough_to_learn(labels: Sequence[bool]) -> bool:
-    """Whether these decisions on records in other languages let a model score such records."""
-    return min(sum(labels), len(labels) - sum(labels)) >= _FEWEST_TO_LEARN_FROM

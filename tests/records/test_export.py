@@ -155,19 +155,3 @@ def test_a_file_from_an_earlier_export_does_not_keep_old_decisions(tmp_path):
     export_by_decision(replace(STATE, entries=STATE.entries[:1]), tmp_path / "out.ris")
     filled = sorted(path.name for path in tmp_path.glob("*.ris") if path.stat().st_size)
     assert filled == ["out-include.ris", "out-notes.ris"]
-
-
-@pytest.mark.parametrize(("taught", "in_russian"), [(19, None), (20, 0.25)])
-def test_a_record_that_the_model_cannot_read_has_no_score(tmp_path, taught, in_russian):
-    review = Review()
-    titles = ["Колхицин при подагре"] * 21 + ["", "Colchicine in gout"]
-    for task, title in enumerate(titles, 1):
-        review.add_records([Record(task, title)])
-        review.probabilities[task] = 0.25
-        if task <= taught:
-            review.vote(task, "include" if task % 2 else "exclude", "a@example.org")
-    export_state(review.state, tmp_path / "all.jsonl")
-    export_by_decision(review.state, tmp_path / "by.jsonl")
-    for name in ("all.jsonl", "by-undecided.jsonl"):
-        rows = map(json.loads, (tmp_path / name).read_text("utf-8").splitlines())
-        assert [row["litscreen_score"] for row in rows][-3:] == [in_russian, None, 0.25]

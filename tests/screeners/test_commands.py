@@ -53,18 +53,6 @@ def test_rank_reads_a_label_column_only_when_told(review_folder, tmp_path):
     assert "Learning from 80 decisions" in output
 
 
-@pytest.mark.parametrize(("taught", "unscored"), [(18, {"blank", "ru"}), (20, {"blank"})])
-def test_rank_gives_no_score_to_what_it_cannot_read(tmp_path, taught, unscored):
-    lines = ["id,title,abstract,label", "en,Colchicine in gout,,", "blank,,[No abstract],"]
-    lines += [f"ru{n},Колхицин при подагре,,{n % 2}" for n in range(taught)]
-    (tmp_path / "in.csv").write_text("\n".join(lines), "utf-8")
-    output = run("rank", "in.csv", *BY_WORDS, "--label-column", "label", "-o", "out.csv")
-    rows = rows_of("out.csv")
-    empty = [row["id"].rstrip("0123456789") for row in rows if not row["score"]]
-    assert (len(rows), set(empty)) == (taught + 2, unscored)
-    assert f"\n{len(empty)} record" in output
-
-
 def test_a_long_encoding_is_preceded_by_a_ranking_by_words(review_folder, monkeypatch):
     def interrupted(*arguments):
         raise ScreeningError("Interrupted.")

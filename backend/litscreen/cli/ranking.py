@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +57,6 @@ def rank_command(
     Decisions that come with the files teach the ranking.
     """
     from litscreen.records.writing import check_output
-    from screeners.interface import readable
     from screeners.question_check import check_question
 
     if (checklist or tokens) and not reader:
@@ -78,10 +76,8 @@ def rank_command(
         # The output's own column has that name.
         given = ({"given_score": None if math.isnan(chance) else chance} for chance in chances)
         records = [replace(r, fields=r.fields | own) for r, own in zip(records, given, strict=True)]
-    scored = readable(documents, labels)
-    write = partial(_write_ranking, output, records, scored)
     if screener.encoder and _count_unencoded(screener.encoder, documents) > LONG_WAIT:
-        write(screener.prepare(question, documents, None).rank(labels))
+        _write_ranking(output, records, screener.prepare(question, documents, None).rank(labels))
         click.echo(
             f"{output} holds a first ranking by words. A better one will replace it when the "
             "records are encoded; stop with Ctrl-C to keep the first.",
@@ -91,12 +87,12 @@ def rank_command(
     read: list[Checklist | None] = []
     if reader:
         read = read_in_order(question, checklist, tokens, documents, ranker.rank(labels), labels)
-    write(informed(ranker, chances, read).rank(labels), read)
+    _write_ranking(output, records, informed(ranker, chances, read).rank(labels), read)
     click.echo(f"Wrote {len(records):,} records to {output}, likeliest includes first.")
-    if unscored := scored.count(False):
+    if foreign := sum(document.is_surely_in_other_language for document in documents):
         click.echo(
-            f"{count(unscored, 'record has', 'records have')} no score, for lack of English text. "
-            "A low place in the order says nothing against those.",
+            f"{count(foreign, 'record is', 'records are')} not in English. The model cannot read "
+            "those, so a low score says nothing against them.",
             err=True,
         )
 
@@ -104,7 +100,6 @@ def rank_command(
 def _write_ranking(
     output: Path,
     records: Sequence["Record"],
-    scored: Sequence[bool],
     ranking: "Ranking",
     checklists: Sequence["Checklist | None"] = (),
 ) -> None:
@@ -112,10 +107,7 @@ def _write_ranking(
     from screeners.metrics import best_first
 
     order = best_first(ranking.scores)
-    columns: list[dict[str, Any]] = [
-        {"score": float(f"{chance:.6g}") if has_score else None}
-        for chance, has_score in zip(ranking.probabilities, scored, strict=True)
-    ]
+    columns: list[dict[str, Any]] = [{"score": float(f"{p:.6g}")} for p in ranking.probabilities]
     for own, checklist in zip(columns, checklists, strict=False):
         own["reader_chance"] = checklist and checklist.reading.chance
         own["reader_checklist"] = checklist and "\n".join(checklist.items())

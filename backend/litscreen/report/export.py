@@ -4,7 +4,6 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,9 @@ from typing import Any
 from litscreen.records import imported
 from litscreen.records.display import as_it_came
 from litscreen.records.writing import check_output, write_records
-from litscreen.review.decisions import learning_label
 from litscreen.review.full_text import Report, reports
 from litscreen.review.log import Answer
 from litscreen.review.state import Entry, ReviewState
-from screeners.interface import Document, readable
 
 COVIDENCE_RECORDS = 15_000
 COVIDENCE_BYTES = 50_000_000
@@ -25,7 +22,7 @@ GROUPS = ("include", "maybe", "exclude", "duplicate", "undecided")
 
 def export_state(state: ReviewState, path: str | os.PathLike[str]) -> None:
     """Write every record. One that nobody has decided carries no label for any tool."""
-    _write(state, _scored_if_readable(state.entries), Path(path))
+    _write(state, state.entries, Path(path))
 
 
 def export_by_decision(state: ReviewState, path: str | os.PathLike[str]) -> dict[Path, int]:
@@ -37,9 +34,8 @@ def export_by_decision(state: ReviewState, path: str | os.PathLike[str]) -> dict
     path = Path(path)
     check_output(path)
     written: dict[Path, int] = {}
-    scored = _scored_if_readable(state.entries)
     for group in GROUPS:
-        entries = [entry for entry in scored if _group(entry) == group]
+        entries = [entry for entry in state.entries if _group(entry) == group]
         written |= _write_parts(state, entries, path.with_stem(f"{path.stem}-{group}"))
     ours = re.compile(rf"{re.escape(path.stem)}-(?:{'|'.join(GROUPS)})(?:-part\d+)?")
     for earlier in sorted(path.parent.glob(f"{glob.escape(path.stem)}-*{path.suffix}")):
@@ -47,21 +43,6 @@ def export_by_decision(state: ReviewState, path: str | os.PathLike[str]) -> dict
             _write(state, [], earlier)
             written[earlier] = 0
     return written
-
-
-def _scored_if_readable(entries: Sequence[Entry]) -> list[Entry]:
-    """No score for a record that reviewers are shown none for."""
-    documents = [Document(entry.record.title, entry.record.abstract) for entry in entries]
-    labels = {
-        row: label
-        for row, entry in enumerate(entries)
-        for earlier in [entry.record.imported]
-        if (label := learning_label(entry.trail, earlier.choice if earlier else None)) is not None
-    }
-    return [
-        entry if has_score else replace(entry, probability=None)
-        for entry, has_score in zip(entries, readable(documents, labels), strict=True)
-    ]
 
 
 def _group(entry: Entry) -> str:

@@ -24,7 +24,6 @@ from screeners.interface import (
     Ranking,
     as_includes,
 )
-from screeners.language import is_enough_to_learn
 from screeners.learner.calibration import chances
 from screeners.learner.explain import Explainer
 from screeners.learner.logistic import Outline, fit_logistic
@@ -39,6 +38,8 @@ WEIGHT_VARIANCE = 6.0
 
 _SCORER_TERMS = 30_000
 _RECORDS_FOR_TERMS = 40
+_FEWEST_IN_OTHER_LANGUAGES = 10
+"""Includes, and as many excludes, after which such records are scored by their own words."""
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class ActiveLearner:
 
     def _has_learnt_other_languages(self, latest: _Round) -> bool:
         taught = [label for row, label in latest.decided.items() if self._is_foreign(row)]
-        return is_enough_to_learn(taught)
+        return min(sum(taught), len(taught) - sum(taught)) >= _FEWEST_IN_OTHER_LANGUAGES
 
     def _word_weights(self, latest: _Round) -> Floats:
         # The vectors are centred, so leaving them out keeps the scores' level.

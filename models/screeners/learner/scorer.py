@@ -46,7 +46,8 @@ class LinearScorer:
         return chances(scores.astype(np.float64), self.decisions)
 
     def explain(self, document: Document) -> Explanation:
-        if not document.is_readable(self.reads_other_languages):
+        is_blank = not (document.title.strip() or document.has_abstract)
+        if is_blank or (document.is_surely_in_other_language and not self.reads_other_languages):
             return Explanation((), (), is_readable=False)
         return self._explainer.record(document)
 
