@@ -53,7 +53,7 @@ class Site:
         """An export in which the first records have a decision from another tool."""
         path = self.backend.folder / f"{name}-{start}-{size}-{decided}.jsonl"
         with path.open("w", encoding="utf-8") as file:
-            for place, (document, label) in enumerate(pool()[start : start + size]):
+            for place, (document, label) in enumerate(pool()[start:][:size]):
                 row = {"id": start + place, "title": document.title, "abstract": document.abstract}
                 print(
                     json.dumps(row | ({"included": +label} if place < decided else {})), file=file
@@ -85,9 +85,9 @@ class Site:
         return review
 
     def settle(self) -> None:
-        time.sleep(1.5)
+        time.sleep(1.2)
         busy = "SELECT 1 FROM jobs WHERE requested > answered"
-        wait_until(lambda: not self.ask(busy), "the jobs to end", 900)
+        wait_until(lambda: not self.ask(busy), "the jobs to end", 900, interval=0.1)
 
     def decide(self, review: Review, user: User) -> None:
         """As the browser does, with the next task asked for at once."""

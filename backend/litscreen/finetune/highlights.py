@@ -73,7 +73,7 @@ def run_pico_highlights(engine: Engine, key: str, job: RunningJob) -> None:
     from screeners.adapters.pico import PicoTagger
 
     tagger = PicoTagger.load()
-    total, _ = count_tasks(store, key)
+    total = count_tasks(store, key)
     done = total - len(waiting)
     for batch in batches(waiting[:RECORDS_PER_RUN], SAVED_TOGETHER):
         documents = load_documents(store, key, batch)

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from litscreen.review.history import History
@@ -16,6 +16,7 @@ from litscreen.store.database import Store
 from litscreen.store.tables import LogRow, Project, now
 
 _decoder = msgspec.json.Decoder(AnyEntry)
+_EXTENT = select(Project.created_at, Project.log_length).filter_by(key=bindparam("key"))
 
 
 def load_history(store: Store, key: str) -> History:
@@ -101,7 +102,7 @@ def _entries(session: Session, key: str, start: int) -> list[LogEntry]:
 
 
 def _history(store: Store, session: Session, key: str) -> History:
-    found = session.execute(select(Project.created_at, Project.log_length).filter_by(key=key))
+    found = session.connection().execute(_EXTENT, {"key": key})
     created_at, length = found.one_or_none() or (None, 0)
     known_as, history = store.histories.get(key, (None, History()))
     if known_as != created_at or history.length > length:

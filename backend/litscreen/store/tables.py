@@ -15,6 +15,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    text,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -57,6 +58,11 @@ def _project_key(primary_key: bool = True) -> Mapped[str]:
         primary_key=primary_key,
         index=not primary_key,
     )
+
+
+def _partial_index(name: str, column: str, condition: str) -> Index:
+    where = text(condition)
+    return Index(name, "project_key", column, sqlite_where=where, postgresql_where=where)
 
 
 def _serial_id() -> Mapped[int]:
@@ -113,7 +119,11 @@ class Project(Base):
 
 class Task(Base):
     __tablename__ = "tasks"
-    __table_args__ = (Index("ix_tasks_queue", "project_key", "rank_score"),)
+    __table_args__ = (
+        _partial_index("ix_tasks_queue", "rank_score", "rank_score IS NOT NULL"),
+        _partial_index("ix_tasks_unplaced", "id", "rank_row_id IS NULL"),
+        _partial_index("ix_tasks_imported", "id", "imported IS NOT NULL"),
+    )
 
     project_key: Mapped[str] = _project_key()
     id: Mapped[int] = mapped_column(primary_key=True)

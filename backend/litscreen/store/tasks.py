@@ -135,12 +135,13 @@ def update_tasks(store: Store, key: str, changes: dict[int, dict[str, Any]]) -> 
                 session.execute(update(Task), rows)
 
 
-def count_tasks(store: Store, key: str) -> tuple[int, int]:
-    """Tasks, and annotations on them."""
-    query = select(func.count(), func.coalesce(func.sum(Task.annotation_count), 0))
-    with store.transaction() as session:
-        tasks, annotations = session.execute(query.where(Task.project_key == key)).one()
-    return tasks, int(annotations)
+def count_tasks(store: Store, key: str) -> int:
+    return _rows(store, select(func.count()).where(Task.project_key == key))[0][0]
+
+
+def count_annotations(store: Store, key: str) -> int:
+    total = select(func.sum(Task.annotation_count)).where(Task.project_key == key)
+    return int(_rows(store, total)[0][0] or 0)
 
 
 def _unencoded(query: Select[Any], key: str, encoder: Encoder) -> Select[Any]:

@@ -113,6 +113,25 @@ class Occurrences:
     starts: NDArray[np.intp]
     """The word at which each key's term starts."""
 
+    @property
+    def cells(self) -> NDArray[np.int64]:
+        """With the key above the row in one number, a single sort yields a matrix by columns."""
+        return self.keys.astype(np.int64) << 32 | self.rows[self.starts]
+
+    def counted(self, documents: int) -> TermCounts:
+        cells, counts = np.unique(self.cells, return_counts=True)
+        cell_keys = (cells >> 32).astype(np.int32)
+        starts = np.flatnonzero(np.diff(cell_keys, prepend=-1))
+        strengths = sparse.csc_array(
+            (
+                1 + np.log(counts, dtype=np.float32),
+                cells.astype(np.int32),
+                np.append(starts, len(cells)).astype(np.int32),
+            ),
+            shape=(documents, len(starts)),
+        )
+        return TermCounts(cell_keys[starts], strengths)
+
 
 def find_terms(documents: Sequence[Document]) -> Occurrences:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
@@ -144,18 +163,4 @@ def find_terms(documents: Sequence[Document]) -> Occurrences:
 
 
 def count_terms(documents: Sequence[Document]) -> TermCounts:
-    found = find_terms(documents)
-    # With the key above the row in one number, a single sort yields the matrix by columns.
-    cells = found.keys.astype(np.int64) << 32 | found.rows[found.starts]
-    cells, counts = np.unique(cells, return_counts=True)
-    cell_keys = (cells >> 32).astype(np.int32)
-    starts = np.flatnonzero(np.diff(cell_keys, prepend=-1))
-    strengths = sparse.csc_array(
-        (
-            1 + np.log(counts, dtype=np.float32),
-            cells.astype(np.int32),
-            np.append(starts, len(cells)).astype(np.int32),
-        ),
-        shape=(len(documents), len(starts)),
-    )
-    return TermCounts(cell_keys[starts], strengths)
+    return find_terms(documents).counted(len(documents))

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from screeners.features.criteria import keywords, split_criteria
@@ -18,7 +19,8 @@ from screeners.features.terms import (
     WORD,
     Keys,
     Kind,
-    count_terms,
+    Occurrences,
+    TermCounts,
     find_terms,
     kinds_of,
     look_up,
@@ -26,7 +28,7 @@ from screeners.features.terms import (
     stems_of,
     words_of,
 )
-from screeners.interface import Document, Explanation, Question, Span
+from screeners.interface import Document, Explanation, Question, Scores, Span
 
 _TERMS_OF_A_RECORD = 5
 _TERMS_OF_A_POOL = 15
@@ -93,47 +95,54 @@ class Explainer:
             )
         return Explanation(sides[0], sides[1])
 
-    def _pulls(self, documents: Iterable[Document]) -> tuple[dict[str, float], dict[str, str]]:
+    def _pulls(self, documents: Sequence[Document]) -> tuple[dict[str, float], dict[str, str]]:
         """Each stem's part in the documents' scores, and its commonest spelling."""
+        found = find_terms(documents)
+        stems, size = stems_of(found.vocabulary), len(found.vocabulary)
+        # A word that most of the search shares sets no record apart.
+        by_word = self._word_pulls(found, len(documents)) * (
+            1 - _held(self._space, stem_keys(stems))
+        )
+        holders = np.bincount(np.unique(found.rows * size + found.words) % max(size, 1))
         pulls: defaultdict[str, float] = defaultdict(float)
         seen: Counter[tuple[str, str]] = Counter()
-        for document in documents:
-            for word, stem, pull in self._word_pulls(document):
-                if _is_word(word) and stem not in self._everyday:
-                    pulls[stem] += pull
-                    seen[stem, word] += 1
+        for word, stem, pull, count in zip(
+            found.vocabulary, stems, by_word.tolist(), holders.tolist(), strict=True
+        ):
+            if stem not in self._everyday and _is_word(word):
+                pulls[stem] += pull
+                seen[stem, word] = count
         return pulls, dict(pair for pair, _ in reversed(seen.most_common()))
 
-    def _word_pulls(self, document: Document) -> Iterable[tuple[str, str, float]]:
-        found = find_terms([document])
-        _, terms, repeats = np.unique(found.keys, return_inverse=True, return_counts=True)
-        shares = (self._term_pulls(document) / repeats)[terms]
+    def _word_pulls(self, found: Occurrences, documents: int) -> Scores:
+        """In the order of the vocabulary."""
+        _, cells, repeats = np.unique(found.cells, return_inverse=True, return_counts=True)
+        shares = (self._term_pulls(found.counted(documents)) / repeats)[cells]
         pairs = kinds_of(found.keys) == Kind.PAIR
         shares[pairs] /= 2
         pulls = np.zeros(len(found.vocabulary))
         np.add.at(pulls, found.words[found.starts], shares)
         np.add.at(pulls, found.words[found.starts[pairs] + 1], shares[pairs])
-        stems = stems_of(found.vocabulary)
-        # A word that most of the search shares sets no record apart.
-        pulls *= 1 - _held(self._space, stem_keys(stems))
-        return zip(found.vocabulary, stems, pulls.tolist(), strict=True)
+        return pulls
 
-    def _term_pulls(self, document: Document) -> Floats:
-        """In the order of the keys."""
+    def _term_pulls(self, counts: TermCounts) -> Floats:
+        """For each document that has a term, term by term."""
         space, experience = self._space, self._space.experience
-        counts = count_terms([document])
-        pulls = np.zeros(len(counts.keys), np.float32)
+        pulls = np.zeros(counts.strengths.nnz, np.float32)
+
+        def among(keys: Keys) -> NDArray[np.bool_]:
+            return np.repeat(look_up(counts.keys, keys)[0], counts.document_counts)
+
         direct = space.weigh(counts)
         own = direct.data * self._weights[direct.indices]
         # A title's terms have a fixed length, so a word on another subject dilutes the rest.
         title = kinds_of(space.keys[direct.indices]) == Kind.TITLE
         own[title] -= _DILUTION * direct.data[title] ** 2 / TERM_SHARES[Kind.TITLE]
-        pulls[look_up(counts.keys, space.keys)[0]] = own
+        pulls[among(space.keys)] = own[np.argsort(direct.indices, kind="stable")]
         common, places = common_terms(counts, experience.keys)
         by_trait = self._weights[space.blocks["traits"]] * space.trait_scale
-        pulls[look_up(counts.keys, experience.keys)[0]] += common.data * (
-            experience.term_models[places] @ by_trait
-        )
+        by_term = experience.term_models[places] @ by_trait
+        pulls[among(experience.keys)] += common.data * np.repeat(by_term, np.diff(common.indptr))
         return pulls
 
 

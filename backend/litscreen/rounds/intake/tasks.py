@@ -14,7 +14,7 @@ from litscreen.rounds.intake.votes import take_votes
 from litscreen.rounds.state import interface_of
 from litscreen.store.database import batches
 from litscreen.store.tables import Project, Task
-from litscreen.store.tasks import count_tasks, select_tasks, update_tasks
+from litscreen.store.tasks import count_annotations, count_tasks, select_tasks, update_tasks
 from litscreen.store.webhooks import forget_heard, list_heard
 
 TASK_FIELDS = f"data,meta,overlap,is_labeled,{ANNOTATION_FIELDS}"
@@ -40,15 +40,14 @@ def take_tasks(engine: Engine, project: Project, remote: Json, changes: Changes)
 
 def _follow_totals(engine: Engine, project: Project, remote: Json, is_quiet: bool) -> None:
     """They show what left no changed task behind and whose webhook was lost."""
-    task_count, annotation_count = count_tasks(engine.store, project.key)
     total = remote["total_annotations_number"] + remote["skipped_annotations_number"]
-    if task_count != remote["task_number"]:
+    if count_tasks(engine.store, project.key) != remote["task_number"]:
         known = _known(engine, project)
         last = known[-1] if known else 0
         _reread(engine, project, (), id_filter("greater", last))
         found = engine.label_studio.count_tasks(project.id, id_filter("less_or_equal", last))
         _even_out(engine, project, known, 0, found)
-    elif is_quiet and annotation_count != total:
+    elif is_quiet and count_annotations(engine.store, project.key) != total:
         # While people screen, this total is out of date before it can be compared.
         _reread(engine, project, _known(engine, project))
 

@@ -41,7 +41,7 @@ def home() -> str:
     reviews = [
         {
             "row": project,
-            "records": count_tasks(store, project.key)[0],
+            "records": count_tasks(store, project.key),
             "read": history.records_read,
             "managers": history.managers,
             "stopped": history.stop is not None,

@@ -12,4 +12,11 @@ def upgrade() -> None:
     op.execute("UPDATE projects SET read_at = read_until")
     texts = sa.Column("text_revision", sa.Text(), nullable=False, server_default="")
     op.add_column("projects", texts)
-    op.create_index("ix_tasks_queue", "tasks", ["project_key", "rank_score"])
+    for name, column, condition in (
+        ("ix_tasks_queue", "rank_score", "rank_score IS NOT NULL"),
+        ("ix_tasks_unplaced", "id", "rank_row_id IS NULL"),
+        ("ix_tasks_imported", "id", "imported IS NOT NULL"),
+    ):
+        where = sa.text(condition)
+        columns = ["project_key", column]
+        op.create_index(name, "tasks", columns, sqlite_where=where, postgresql_where=where)
