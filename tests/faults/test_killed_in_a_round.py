@@ -1,5 +1,8 @@
+import threading
+
 import pytest
 
+from litscreen.doctor.jobs import check_redis
 from litscreen.store.lease import exclusively
 from tests.support.requirements import slow
 from tests.support.screening import Screening
@@ -48,3 +51,29 @@ def test_decisions_made_meanwhile_are_caught_up(
     assert len(screening.outcome().decisions) < len(undisturbed.decisions)
     site.parts[victim].start()
     screening.assert_ends_like(undisturbed)
+
+
+@pytest.mark.slow
+def test_a_busy_worker_is_seen_after_redis_restarts_but_not_once_killed(start_site, label_studio):
+    site, is_held, may_go_on = start_site(on_redis=True), threading.Event(), threading.Event()
+    screening = Screening(site.backend, label_studio.admin)
+
+    def hold():
+        is_held.set()
+        may_go_on.wait(120)
+
+    def is_missed():
+        findings = check_redis(site.backend.engine.config)
+        return "no-rounds-worker" in [finding.code for finding in findings]
+
+    with exclusively(site.backend.engine.store, screening.key, "round"):
+        screening.decide_all()
+        site.proxy.strike_after(*MOMENTS["reordering"], hold)
+    wait_until(is_held.is_set, "the round to reach that moment")
+    site.parts["redis"].kill()
+    site.parts["redis"].start()
+    wait_until(lambda: not is_missed(), "the worker to be seen", 30)
+    assert screening.job("round").state == "running"
+    site.parts["worker"].kill()
+    may_go_on.set()
+    wait_until(is_missed, "the worker to be missed", 60)

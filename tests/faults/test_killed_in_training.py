@@ -1,8 +1,8 @@
 import pytest
 
 from litscreen.demo.sample import QUESTION, sample_review
-from litscreen.doctor.jobs import check_redis
 from litscreen.projects.create import create_project
+from litscreen.review.settings import ProjectSettings
 from litscreen.rounds.versions import list_versions, pin
 from litscreen.store.projects import get_project
 from screeners.interface import Question
@@ -13,6 +13,8 @@ from tests.support.waiting import wait_until
 pytest.importorskip("adapters", reason="needs the training extra")
 pytestmark = pytest.mark.timeout(1800)
 TRAINING_SECONDS = 900
+SETTINGS = ProjectSettings(fine_tune_options={"epochs": 6})
+"""Progress shows once a second, and the default run could end before the fault strikes."""
 
 
 class Training(Screening):
@@ -23,7 +25,7 @@ class Training(Screening):
         includes = [record for record in sample.records if sample.labels[record.id]][:14]
         excludes = [record for record in sample.records if not sample.labels[record.id]][:14]
         records = [record for pair in zip(includes, excludes, strict=True) for record in pair]
-        project = create_project(backend.engine, records, Question(QUESTION))
+        project = create_project(backend.engine, records, Question(QUESTION), SETTINGS)
         super().__init__(backend, admin, project.id, records)
         for task, record in sorted(self.record_ids().items())[:22]:
             admin.decide(task, "Include" if sample.labels[record] else "Exclude")
@@ -82,20 +84,6 @@ def test_one_whole_version_comes_of_it(start_site, label_studio, undisturbed_tra
     assert training.end().state == "finished"
     training.serve_the_version()
     training.assert_ends_like(undisturbed_training)
-
-
-@pytest.mark.slow
-def test_a_busy_worker_is_seen_after_redis_restarts_but_not_once_killed(start_site, label_studio):
-    site = start_site(on_redis=True, queues=("rounds encoding", "training"))
-    training, config = Training(site.backend, label_studio.admin), site.backend.engine.config
-    training.start()
-    site.parts["redis"].kill()
-    site.parts["redis"].start()
-    wait_until(lambda: not list(check_redis(config)), "both workers to be seen", 30)
-    assert training.job("fine-tune").state == "running"
-    site.parts["worker"].kill()
-    [finding] = wait_until(lambda: list(check_redis(config)), "the worker to be missed", 60)
-    assert finding.code == "no-training-worker"
 
 
 @pytest.mark.slow
