@@ -5,7 +5,7 @@ import pytest
 
 from litscreen.cli import COMMANDS
 from litscreen.config import Config
-from screeners.errors import ScreeningError
+from screeners.errors import OUT_OF_MEMORY, ScreeningError
 
 HEAVY = "numpy scipy sklearn lightgbm onnxruntime tokenizers torch transformers sqlalchemy flask"
 
@@ -51,3 +51,21 @@ def test_a_bad_setting_is_named_and_not_repeated(monkeypatch, name, value):
     with pytest.raises(ScreeningError, match=name) as refusal:
         Config.from_environment()
     assert value not in str(refusal.value)
+
+
+SHORT_OF_MEMORY = """
+import resource, litscreen.cli, litscreen.records.reading, litscreen.records.writing
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, 2 * [used + 60_000_000])
+litscreen.cli.main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits memory as Linux does")
+def test_running_out_of_memory_gets_a_plain_message(tmp_path):
+    (search := tmp_path / "large.csv").write_text("title,abstract\n" + 40_000 * f"A,{1500 * 'b'}\n")
+    command = [sys.executable, "-c", SHORT_OF_MEMORY, "convert", search, "-o", tmp_path / "out.ris"]
+
+    run = subprocess.run(command, capture_output=True, text=True)
+
+    assert (run.returncode, run.stderr) == (1, f"Error: {OUT_OF_MEMORY}\n")

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from benchmarks.ranking.harness import ROOT
 from benchmarks.team import cases
+from benchmarks.team.key_press import key_press
+from benchmarks.team.pages import pages
 from benchmarks.team.site import running_site
 
 CASES = {
@@ -20,8 +22,12 @@ CASES = {
         cases.deleting,
         cases.earlier_decisions,
         cases.rerun,
+        key_press,
+        pages,
     )
 }
+NEW_CASES = ("key_press", "pages")
+"""These are not compared with another version."""
 
 
 def main() -> None:
@@ -37,6 +43,8 @@ def main() -> None:
             print(f"{checkout}\n  create, s: {time.perf_counter() - started:.1f}", flush=True)
             site.ready(review)
             for case in options.cases:
+                if case in NEW_CASES and checkout != ROOT:
+                    continue
                 for name, value in CASES[case](site, review).items():
                     print(f"  {name}: {value:.4g}", flush=True)
 

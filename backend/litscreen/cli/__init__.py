@@ -1,13 +1,12 @@
 """The `litscreen` command. Commands import their work when they run, so `--help` stays quick."""
 
-import errno
 from importlib import import_module
 from typing import Any
 
 import click
 
 from litscreen import __version__
-from screeners.errors import ScreeningError
+from screeners.errors import OUT_OF_MEMORY, ScreeningError, is_out_of_memory
 
 COMMANDS = {
     "demo": ["demo"],
@@ -42,12 +41,14 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except ScreeningError as error:
-            raise click.ClickException(str(error)) from error
-        except OSError as error:
-            if error.errno == errno.EPIPE:
-                raise
-            raise click.ClickException(str(error)) from error
+        except (click.ClickException, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            if is_out_of_memory(error):
+                raise click.ClickException(OUT_OF_MEMORY) from None
+            if isinstance(error, ScreeningError | OSError):
+                raise click.ClickException(str(error)) from error
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -125,6 +125,13 @@ class LabelStudio:
     def count_tasks(self, project_id: int, *only: Json) -> int:
         return self.list_tasks(project_id, "id", only, "tasks:id", 1)[1]
 
+    def act_on_tasks(self, project_id: int, action: str, ids: Sequence[int], **values: Any) -> None:
+        """One of the table's actions. Sent with no ids, it would take every task."""
+        for start in range(0, len(ids), PAGE_SIZE):
+            chosen = {"all": False, "included": ids[start : start + PAGE_SIZE]}
+            body = {"selectedItems": chosen, **values}
+            self.post("/api/dm/actions", body, id=action, project=project_id)
+
     def require_community(self) -> None:
         if (edition := self.get("/api/version/").get("edition", "Community")) != "Community":
             raise ScreeningError(

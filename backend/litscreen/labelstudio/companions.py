@@ -9,6 +9,7 @@ from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, LabelStudio, project_key
 from litscreen.labelstudio.config import shipped_config
 from litscreen.labelstudio.interface import Interface, read_interface
+from litscreen.labelstudio.once import make_project
 from litscreen.labelstudio.question import NO_CRITERIA, as_attribute
 from litscreen.labelstudio.reasons import KEYS
 from litscreen.labelstudio.tasks import task_data
@@ -45,7 +46,7 @@ class Companion:
             "label_config": shipped_config(f"parts/{self.part}"),
             "expert_instruction": self.instructions,
         }
-        return self.find_key(client, key) or project_key(client.post("/api/projects/", wanted))
+        return self.find_key(client, key) or project_key(make_project(client, wanted))
 
     def task_data(self, record: Record, question: Question | None, reasons: Sequence[str]) -> Json:
         return {

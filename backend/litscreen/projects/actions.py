@@ -96,7 +96,7 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str =
             + ' To stop regardless, choose "Stop early" on the review\'s page or run '
             f"`litscreen stop {project_id} --anyway`; the report will say so."
         )
-    if message := _end_first_reading(engine, project_id, by):
+    if summary.state.settings.rereads and (message := _end_first_reading(engine, project_id, by)):
         return message
     key = summary.state.key
     append(engine.store, key, [verdict.as_stop(now(), by)])

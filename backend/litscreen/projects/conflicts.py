@@ -8,6 +8,7 @@ from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.client import unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.conflicts import Served
+from litscreen.labelstudio.once import import_tasks
 from litscreen.review.decisions import Decision, current_decision
 from litscreen.review.history import History
 from litscreen.review.log import Positions
@@ -100,8 +101,7 @@ def _match_tasks(
         conflicts.new_task(task, record, history.trail(task), history.protocol)
         for task, record in records.items()
     ]
-    if tasks:
-        client.post(f"/api/projects/{project_id}/import", tasks)
+    import_tasks(client, project_id, tasks)
 
 
 def _is_open(history: History, served: Served) -> bool:

@@ -1,13 +1,17 @@
 """Make a ready, ranked project. It ends whole or not at all."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from textwrap import shorten
+
+from filelock import FileLock
 
 from litscreen.engine import Engine
 from litscreen.labelstudio import wiring
 from litscreen.labelstudio.client import Json, project_key
 from litscreen.labelstudio.interface import read_interface
+from litscreen.labelstudio.once import make_project
 from litscreen.labelstudio.question import parts_of, question_of, render_config
 from litscreen.labelstudio.reasons import with_reasons
 from litscreen.labelstudio.tasks import record_of
@@ -70,26 +74,18 @@ def create_project(
     shortest, longest = TITLE_LENGTHS
     config = render_config(question)
     title = title or shorten(question.text, longest, placeholder="…")
+    mark = digest(question, [record.document for record in records])[:12]
     wanted = {
         "title": title if len(title) >= shortest else "Screening",
         "label_config": config if reasons is None else with_reasons(config, reasons),
         "expert_instruction": INSTRUCTIONS,
-        "description": UNFINISHED.format(digest(question, [r.document for r in records])[:12]),
+        "description": UNFINISHED.format(mark),
     }
-    client = engine.label_studio
-    client.require_community()
+    engine.label_studio.require_community()
     check_settings(engine, settings)
-    unfinished = [
-        p for p in client.projects("id", "description") if p["description"] == wanted["description"]
-    ]
     check_backend(engine)
     _encode_if_small(engine, records, settings)
-    if unfinished:
-        remote = client.patch(f"/api/projects/{unfinished[0]['id']}/", wanted)
-    else:
-        remote = client.post("/api/projects/", wanted)
-    try:
-        project = ensure_project(engine.store, project_key(remote), remote["label_config"])
+    with _whole_or_not_at_all(engine, wanted, mark) as project:
         with exclusively(engine.store, project.key, "round"):
             stated = question_of(parts_of(question))
             amend(engine.store, project, vars(settings), by, question=stated)
@@ -97,10 +93,7 @@ def create_project(
             append(engine.store, project.key, [*managers, *descriptions])
             keep_copies(engine.store, project.key, copies)
             _fill(engine, project, records, progress)
-        client.patch(f"/api/projects/{project.id}/", {"description": question.text})
-    except BaseException:
-        _undo(engine, remote)
-        raise
+        engine.label_studio.patch(f"/api/projects/{project.id}/", {"description": question.text})
     return project
 
 
@@ -117,6 +110,24 @@ def _encode_if_small(engine: Engine, records: Sequence[Record], settings: Projec
             cached_vectors(engine.store, encoder, [as_shown(record).document for record in records])
         except ScreeningError as error:
             logger.warning("The ranking starts from words alone. %s", error)
+
+
+@contextmanager
+def _whole_or_not_at_all(engine: Engine, wanted: Json, mark: str) -> Iterator[Project]:
+    """A new project, or the one that an interrupted run left. The lock tells that from a run
+    that is still going on."""
+    client = engine.label_studio
+    with FileLock(engine.config.data_dir / f"creating-{mark}.lock"):
+        listed = client.projects("id", "description")
+        if left := next((p for p in listed if p["description"] == wanted["description"]), None):
+            remote = client.patch(f"/api/projects/{left['id']}/", wanted)
+        else:
+            remote = make_project(client, wanted)
+        try:
+            yield ensure_project(engine.store, project_key(remote), remote["label_config"])
+        except BaseException:
+            _undo(engine, remote)
+            raise
 
 
 def _fill(

@@ -14,11 +14,12 @@ from litscreen.projects.disconnecting import disconnect
 from litscreen.projects.full_text import actions as full_text
 from litscreen.projects.importing import Import, add_records
 from litscreen.projects.overview import Overview, load_overview
-from litscreen.projects.searches import Paths, Searches, checked_details
+from litscreen.projects.searches import Searches, checked_details
 from litscreen.projects.separating import separate
 from litscreen.projects.state import ADMIN, find_project, fresh_state, ranked_project
 from litscreen.projects.tabs import rename_source
 from litscreen.projects.terminal import status_json
+from litscreen.records.reading import Paths
 from litscreen.records.writing import check_output
 from litscreen.report.document import report_paths, write_report
 from litscreen.report.export import export_by_decision, export_state

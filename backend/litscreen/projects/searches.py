@@ -1,7 +1,6 @@
 """Export files, read and de-duplicated, with what they say of their sources."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -10,14 +9,13 @@ from itertools import groupby
 from litscreen.records.duplicates import Deduplication, deduplicate
 from litscreen.records.formats.raw import storable
 from litscreen.records.origin import SourceKind, stated_source
-from litscreen.records.reading import FileSummary, Reading, read_files
+from litscreen.records.reading import FileSummary, Paths, Reading, read_files
 from litscreen.records.record import FileKind, Record
 from litscreen.review.log import Description, SearchDetails
 from litscreen.review.sources import usual_kind
 from litscreen.store.tables import now
 from screeners.errors import ScreeningError
 
-Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 LONGEST_SOURCE, LONGEST_STRATEGY = 100, 100_000
 
 
@@ -37,7 +35,6 @@ class Searches:
 
     @classmethod
     def read(cls, paths: Paths, label_column: str | None = None) -> "Searches":
-        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         reading = read_files(paths, label_column)
         return cls(reading, deduplicate(reading.records))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json
+from litscreen.labelstudio.once import import_tasks
 from litscreen.labelstudio.rank_rows import first_scores, new_rank_row
 from litscreen.labelstudio.tasks import new_task
 from litscreen.records.display import as_shown
@@ -53,5 +54,5 @@ def new_tasks(
 
 def send_tasks(engine: Engine, project: Project, tasks: Sequence[Json], advance: Advance) -> None:
     for batch in batches(tasks, IMPORTED_TOGETHER):
-        engine.label_studio.post(f"/api/projects/{project.id}/import", batch)
+        import_tasks(engine.label_studio, project.id, batch)
         advance(len(batch))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from litscreen.engine import Engine
+from litscreen.labelstudio.once import import_tasks
 from litscreen.labelstudio.tasks import new_task
 from litscreen.projects.importing import update_task, with_free_ids
 from litscreen.projects.state import ranked_project
@@ -74,8 +75,5 @@ def _task_for(engine: Engine, project: Project, record: Record, others: dict[int
     if made := [task for task, other in others.items() if other.sources == record.sources]:
         return made[0]
     names = load_history(engine.store, project.key).source_names
-    path, task = (
-        f"/api/projects/{project.id}/import",
-        new_task(record, interface_of(project), names),
-    )
-    return engine.label_studio.post(path, [task], return_task_ids="true")["task_ids"][0]
+    task = new_task(record, interface_of(project), names)
+    return import_tasks(engine.label_studio, project.id, [task])[0]

@@ -7,7 +7,6 @@ from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json, id_filter
 from litscreen.labelstudio.tasks import TABLE_COLUMNS, table_data
 from litscreen.records.record import Record
-from litscreen.store.database import batches
 from litscreen.store.log import load_history
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
@@ -19,7 +18,6 @@ _ONCE_SORTED = "Most relevant first"
 """They have this too. Only the head of the queue is kept in order, so it claimed too much."""
 ALL_RECORDS = "All, unranked"
 _WIDTHS = {"title": 360, **dict(zip(TABLE_COLUMNS, (80, 110, 150, 190, 110), strict=True))}
-_CHANGED_TOGETHER = 2000
 _VIEWS = "/api/dm/views/"
 
 
@@ -52,12 +50,9 @@ def show_sources(engine: Engine, project: Project, records: Mapping[int, Record]
     names, tasks = load_history(engine.store, project.key).source_names, defaultdict(list)
     for task, record in records.items():
         tasks[table_data(record, names)["source"]].append(task)
-    action = {"id": "add_data_field", "project": project.id}
     for value, ids in tasks.items():
         change = {"value_name": "source", "value_type": "String", "value": value}
-        for batch in batches(ids, _CHANGED_TOGETHER):
-            chosen = {"selectedItems": {"all": False, "included": batch}}
-            engine.label_studio.post("/api/dm/actions", chosen | change, **action)
+        engine.label_studio.act_on_tasks(project.id, "add_data_field", ids, **change)
 
 
 def set_tab(engine: Engine, project_id: int, title: str, task_ids: Sequence[int]) -> str:

@@ -11,7 +11,7 @@ from litscreen.projects.submissions.uploads import LIMIT
 from litscreen.store.database import StoreError
 from litscreen.web.rendering import render, wants_page
 from litscreen.web.signing_in import sign_in_page
-from screeners.errors import ScreeningError
+from screeners.errors import OUT_OF_MEMORY, ScreeningError, is_out_of_memory
 
 logger = logging.getLogger(__name__)
 
@@ -43,4 +43,6 @@ def _cause(error: Exception) -> tuple[str, int]:
         logger.warning("%s", error)
         return str(error), 422
     logger.exception("Unexpected error", exc_info=error)
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY, 503
     return "Unexpected error. The backend's log has the details.", 500

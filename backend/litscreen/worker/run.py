@@ -14,7 +14,7 @@ from litscreen.rounds.round import run_round
 from litscreen.store import ledger
 from litscreen.store.lease import JobCancelled, RunningJob, try_claim
 from litscreen.store.tables import Job
-from screeners.errors import ScreeningError
+from screeners.errors import OUT_OF_MEMORY, ScreeningError, is_out_of_memory
 
 logger = logging.getLogger(__name__)
 FUNCTIONS: dict[str, Callable[[Engine, str, RunningJob], str | None]] = {
@@ -46,7 +46,10 @@ def run_job(engine: Engine, job_id: int) -> None:
 
 def _attempt(engine: Engine, row: Job) -> tuple[ledger.Outcome, str]:
     if row.attempts >= MOST_ATTEMPTS:
-        return "failed", f"Its worker died {row.attempts} times in a row. Is memory short?"
+        return (
+            "failed",
+            f"Its worker died {row.attempts} times in a row. The computer may be short of memory.",
+        )
     ledger.renew(engine.store, row, attempts=row.attempts + 1, done=0, total=0, message="")
     try:
         with RunningJob(engine.store, row) as job:
@@ -55,9 +58,11 @@ def _attempt(engine: Engine, row: Job) -> tuple[ledger.Outcome, str]:
         return "cancelled", ""
     except ledger.JobRefused as refusal:
         return "refused", str(refusal)
-    except (ScreeningError, OSError) as error:
-        return "failed", str(error)
     except Exception as error:
+        if is_out_of_memory(error):
+            return "failed", OUT_OF_MEMORY
+        if isinstance(error, ScreeningError | OSError):
+            return "failed", str(error)
         logger.exception("Unexpected error in the %s job", row.kind)
         return "failed", f"Unexpected {type(error).__name__}. The backend's log has the details."
     return "finished", message or ""

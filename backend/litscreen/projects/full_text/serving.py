@@ -8,6 +8,7 @@ from litscreen.labelstudio import full_texts
 from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.client import Json, unless_deleted
 from litscreen.labelstudio.companions import wire_companion
+from litscreen.labelstudio.once import import_tasks
 from litscreen.labelstudio.wiring import REVIEWERS
 from litscreen.review.decisions import current_decision
 from litscreen.review.full_text import tasks_to_serve
@@ -99,8 +100,8 @@ def _match_tasks(
             notice = "" if served.task in needed else _why_not_served(history, served.task)
             fields = _closed(served, notice)
         _update(engine, served, fields)
-    if tasks := [full_texts.new_task(history, task, shown) for task, shown in data.items()]:
-        client.post(f"/api/projects/{companion}/import", tasks)
+    tasks = [full_texts.new_task(history, task, shown) for task, shown in data.items()]
+    import_tasks(client, companion, tasks)
 
 
 def _why_not_served(history: History, task: int) -> str:

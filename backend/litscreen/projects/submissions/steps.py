@@ -23,12 +23,14 @@ from litscreen.store.submissions import (
 )
 from litscreen.store.tables import Submission, now
 from litscreen.text import listed
-from screeners.errors import ScreeningError
+from screeners.errors import OUT_OF_MEMORY, ScreeningError, is_out_of_memory
 
 logger = logging.getLogger(__name__)
 KEPT_FOR = timedelta(days=30)
 MOST_ATTEMPTS = 3
-INTERRUPTED = "The work on these files was cut short several times. They may be too large."
+INTERRUPTED = (
+    "The work on these files was cut short several times. The computer may be short of memory."
+)
 
 
 def start_import(engine: Engine, submission: Submission) -> None:
@@ -74,7 +76,9 @@ def take_next_step(engine: Engine, submission: Submission) -> None:
         raise
     except Exception as error:
         cause = uploads.without_folder(error)
-        if not isinstance(error, ScreeningError):
+        if is_out_of_memory(error):
+            cause = OUT_OF_MEMORY
+        elif not isinstance(error, ScreeningError):
             logger.exception("Unexpected error in an import")
             cause = "Something unexpected went wrong. The backend's log has the details."
         is_import = submission.state == "importing"
