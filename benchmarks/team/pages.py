@@ -70,7 +70,7 @@ def commands(site: Site, review: Review) -> Figures:
         ("export", "-o", folder / "export.xlsx"),
         ("set", "--recall", "0.9"),
         ("add", further),
-        ("check", "random"),
+        ("check", "random", "--yes"),
         ("stop", "--anyway"),
         ("full-text",),
     ):

@@ -191,7 +191,6 @@ def test_from_signing_in_to_the_export(site, browser, tmp_path):
     assert terminal.cli("doctor").returncode == 0
 
 
-@pytest.mark.xfail(strict=True, reason="Its `next` lacks the path of Label Studio's address")
 def test_an_invitation_ends_on_the_review(site, browser):
     topology, origin = site
     terminal, page = topology.terminal(), Visit(browser, origin).page

@@ -89,8 +89,34 @@ def test_an_export_reads_only_what_has_changed(watched, large, label_studio, tmp
     assert 1 <= watched.tasks_read <= 10
 
 
+def test_votes_that_leave_no_stamp_are_found_while_people_screen(watched, large, label_studio):
+    admin = label_studio.admin
+    vote, chosen = large.screen(admin, "Maybe"), admin.queue(large.id)[100:103]
+    body = {"selectedItems": {"all": False, "included": chosen}, "source_annotation_id": vote["id"]}
+    admin.post("/api/dm/actions", body, id="propagate_annotations", project=large.id)
+
+    entries = Review.open(large.id, engine=watched.engine).state().entries
+
+    assert {e.task_id for e in entries if e.decision == "maybe"} == {vote["task"], *chosen}
+    assert watched.tasks_read <= 20
+
+
+def test_a_command_leaves_a_large_review_to_the_worker(watched, large, label_studio, monkeypatch):
+    monkeypatch.setattr("litscreen.rounds.round.SLOW_TO_PREPARE", 100)
+    monkeypatch.setattr("litscreen.rounds.round.PATIENCE_SECONDS", 60)
+    key = large.row.key
+    before = load_ranking(watched.engine.store, key).model_version
+    large.screen(label_studio.admin, "Exclude")
+
+    run_round_now(watched.engine, key)
+
+    assert load_ranking(watched.engine.store, key).model_version != before
+    assert watched.calls == []
+
+
 def test_deleted_tasks_are_found_without_reading_the_rest(watched, large, label_studio):
     admin, key, store = label_studio.admin, large.row.key, watched.engine.store
+    large.screen(admin, "Exclude")
     run_round_now(watched.engine, key)
     before = load_ranking(store, key).probabilities_by_task()
     last = admin.queue(large.id)[-1]

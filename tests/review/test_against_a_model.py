@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from litscreen.demo.sample import QUESTION
+from litscreen.labelstudio.changes import Changes
 from litscreen.labelstudio.conflicts import read_served
 from litscreen.projects.actions import record_stop
 from litscreen.projects.conflicts import serve_conflicts
@@ -127,7 +128,9 @@ class Team:
         )
         with exclusively(engine.store, self.project.row.key, "upkeep"):
             serve_conflicts(engine, self.project.row, history)
-            served = read_served(engine.label_studio, project_id_of(self.project.row.conflicts_key))
+            served = read_served(
+                Changes(engine.label_studio), project_id_of(self.project.row.conflicts_key)
+            )
             [offer] = [each for each in served if each.task == task and not each.answers]
             who, choice = self.chance.choice(self.people), self.chance.choice(CHOICES)
             who.decide(offer.id, choice.capitalize())

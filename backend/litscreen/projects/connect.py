@@ -21,7 +21,7 @@ from litscreen.review.settings import NO_ESTIMATE, ProjectSettings
 from litscreen.rounds.intake import take_screening
 from litscreen.rounds.intake.protocol import Request, take_protocol
 from litscreen.rounds.repair import repair
-from litscreen.rounds.round import catch_up, play_round, run_round_now
+from litscreen.rounds.round import catch_up, run_round_now
 from litscreen.store.lease import exclusively
 from litscreen.store.ledger import request_job
 from litscreen.store.log import load_history, set_connected
@@ -85,7 +85,7 @@ def connect_project(
     if doubts := [wording for wording, meaning in interface.choices.items() if not meaning]:
         raise ChoicesInDoubt(doubts)
     parts = {part: text for part, text in parts_of(question).items() if text.strip()}
-    return _apply(engine, project_id, Request(ADMIN, why, changes, parts))
+    return _apply(engine, project_id, Request(ADMIN, why, changes, parts), recheck=True)
 
 
 def set_project(
@@ -167,7 +167,7 @@ def _check_highlights(label_config: str, stored_params: Any, answers: dict[str, 
         raise ScreeningError(reason)
 
 
-def _apply(engine: Engine, project_id: int, request: Request) -> Project:
+def _apply(engine: Engine, project_id: int, request: Request, recheck: bool = False) -> Project:
     store, remote = engine.store, engine.label_studio.project(project_id)
     check_backend(engine)
     key = ensure_project(store, project_key(remote), remote["label_config"]).key
@@ -188,5 +188,5 @@ def _apply(engine: Engine, project_id: int, request: Request) -> Project:
             update_project(store, project, extra_params=params)
         repair(engine, project, backend, keep_address=False)
         set_connected(store, project, True, log_lost=was_ranked)
-        play_round(engine, key, recheck=True)
+    run_round_now(engine, key, recheck=recheck)
     return get_project(store, key)

@@ -1,6 +1,7 @@
 """Who manages a review, and how others join it."""
 
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from litscreen.engine import Engine
 from litscreen.review.log import Management
@@ -28,5 +29,5 @@ def invitation_url(engine: Engine, project_id: int) -> str:
     token = engine.label_studio.get("/api/invite")["token"]
     return (
         f"{engine.config.label_studio_browser_url}/user/signup/?token={token}"
-        f"&next=/projects/{project_id}/data"
+        f"&next={urlsplit(engine.config.project_url(project_id)).path}"
     )

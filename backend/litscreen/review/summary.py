@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import astuple, dataclass
 
+from litscreen.records.bulk import collector_paused
 from litscreen.review.at_risk import RiskGroup, risk_groups
 from litscreen.review.decisions import Decision, learning_label
 from litscreen.review.full_text import Report, reports
@@ -92,6 +93,7 @@ class Summary:
         return self.verdict.status in (Status.STOPPED, Status.COMPLETE)
 
 
+@collector_paused()
 def summarise(state: ReviewState) -> Summary:
     groups, check = risk_groups(state), random_check(state)
     waiting, found = waiting_for_reviewers(state), identify(state)

@@ -7,13 +7,14 @@ from litscreen.store.lease import RunningJob
 from litscreen.store.ledger import list_jobs, request_job
 from litscreen.store.projects import get_project
 from litscreen.store.tables import Project, now
-from litscreen.store.tasks import load_documents, unencoded_task_ids
+from litscreen.store.tasks import count_tasks, load_documents, unencoded_task_ids
 from litscreen.store.vectors import cached_vectors, has_encoded
 
 PARTS = 8
 RECORDS_PER_RUN = 512
 """After this many a part goes to the back of the queue, so a large review starves no other."""
-ENCODED_IN_A_ROUND = 100
+ENCODED_IN_A_ROUND, SHARE_IN_A_ROUND = 100, 0.02
+"""Encoding that share of a pool takes less time than preparing it once more by words."""
 RETRY_AFTER = timedelta(minutes=1)
 
 
@@ -25,7 +26,8 @@ def vectors_are_ready(engine: Engine, project: Project) -> bool:
     missing = unencoded_task_ids(engine.store, project.key, encoder)
     # A few new records are no reason to fall back to words, but a round must not wait for the
     # encoder's download.
-    if len(missing) <= ENCODED_IN_A_ROUND and has_encoded(engine.store, encoder):
+    few = max(ENCODED_IN_A_ROUND, SHARE_IN_A_ROUND * count_tasks(engine.store, project.key))
+    if len(missing) <= few and has_encoded(engine.store, encoder):
         return True
     busy = {
         job.part

@@ -1,5 +1,6 @@
 """One round, and the work that it may set off."""
 
+import time
 from datetime import timedelta
 
 from sqlalchemy import func, select
@@ -14,13 +15,17 @@ from litscreen.rounds.rank import digest, rank_project
 from litscreen.rounds.repair import repair
 from litscreen.rounds.state import learning_labels
 from litscreen.store.lease import RunningJob, exclusively
-from litscreen.store.ledger import list_jobs, request_job
+from litscreen.store.ledger import LEASE, get_job, list_jobs, request_job
 from litscreen.store.log import append, load_history
 from litscreen.store.projects import get_project
 from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Job, ModelVersion, Project, now
+from litscreen.store.tasks import count_tasks
 
 READER_REST = timedelta(minutes=2)
+SLOW_TO_PREPARE = 5000
+"""Records, which take about a second."""
+PATIENCE_SECONDS = 1.5
 NO_ANSWER = (None, 502, 503, 504)
 """From Label Studio, or from a proxy in front of it."""
 
@@ -37,10 +42,25 @@ def run_round(engine: Engine, key: str, job: RunningJob) -> None:
         append(engine.store, key, [Outage(at=now(), is_over=True)])
 
 
-def run_round_now(engine: Engine, key: str, full: bool = False) -> None:
-    """In this process, after any round that is under way."""
-    with exclusively(engine.store, key, "round"):
-        play_round(engine, key, full=full)
+def run_round_now(engine: Engine, key: str, **options: bool) -> None:
+    """After any round that is under way. `options` are those of `play_round`."""
+    is_large = count_tasks(engine.store, key) >= SLOW_TO_PREPARE
+    if not (is_large and _worker_plays(engine, key, options)):
+        with exclusively(engine.store, key, "round"):
+            play_round(engine, key, **options)
+
+
+def _worker_plays(engine: Engine, key: str, options: dict[str, bool]) -> bool:
+    """It has the pool prepared already. False if none is free, or its round fails."""
+    wanted, since = request_job(engine.store, key, "round", options), time.monotonic()
+    asked = get_job(engine.store, wanted).requested
+    while (job := get_job(engine.store, wanted)).answered < asked:
+        if job.owner and job.heartbeat_at and now() - job.heartbeat_at < LEASE:
+            since = time.monotonic()
+        elif time.monotonic() - since > PATIENCE_SECONDS:
+            return False
+        time.sleep(0.05)
+    return job.outcome == "finished"
 
 
 def catch_up(engine: Engine, key: str, full: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """A review as the store has it. This asks Label Studio nothing and loads no model."""
 
 from litscreen.labelstudio.interface import Interface, read_interface
+from litscreen.records.bulk import collector_paused
 from litscreen.review.decisions import learning_label
 from litscreen.review.state import ReviewState, entries_of
 from litscreen.store import Store
@@ -12,6 +13,7 @@ from litscreen.store.tables import Project
 from litscreen.store.tasks import imported_choices, load_records
 
 
+@collector_paused()
 def load_state(store: Store, key: str) -> ReviewState:
     project, history = get_project(store, key), load_history(store, key)
     result = load_ranking(store, key)

@@ -123,6 +123,7 @@ class Task(Base):
         _partial_index("ix_tasks_queue", "rank_score", "rank_score IS NOT NULL"),
         _partial_index("ix_tasks_unplaced", "id", "rank_row_id IS NULL"),
         _partial_index("ix_tasks_imported", "id", "imported IS NOT NULL"),
+        _partial_index("ix_tasks_annotated", "annotation_count", "annotation_count > 0"),
     )
 
     project_key: Mapped[str] = _project_key()

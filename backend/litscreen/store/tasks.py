@@ -5,9 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Select, delete, exists, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Executable,
+    Select,
+    delete,
+    exists,
+    func,
+    literal_column,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
+from litscreen.records.bulk import collector_paused
 from litscreen.records.chances import chances_in
 from litscreen.records.record import Record, provenance_of, record_from
 from litscreen.store.database import Store, batches, insert_missing
@@ -79,6 +90,7 @@ def _records(session: Session, key: str, *conditions: ColumnElement[bool]) -> di
     return {row.id: record_from(Document(row.title, row.abstract), row.provenance) for row in rows}
 
 
+@collector_paused()
 def load_records(
     store: Store, key: str, task_ids: Sequence[int] | None = None
 ) -> dict[int, Record]:
@@ -140,7 +152,9 @@ def count_tasks(store: Store, key: str) -> int:
 
 
 def count_annotations(store: Store, key: str) -> int:
-    total = select(func.sum(Task.annotation_count)).where(Task.project_key == key)
+    # A literal, or the database could not tell that its partial index applies.
+    is_annotated = Task.annotation_count > literal_column("0")
+    total = select(func.sum(Task.annotation_count)).where(Task.project_key == key, is_annotated)
     return int(_rows(store, total)[0][0] or 0)
 
 

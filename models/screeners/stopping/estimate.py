@@ -4,11 +4,12 @@ The includes in the later half of what was read are scaled to the unread records
 by the model's probabilities for them, and by how includes thinned out in finished reviews.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import nbinom
+from scipy.special import betainc
 
 from screeners.interface import Scores
 from screeners.stopping.hypergeometric import LabelSequence
@@ -85,8 +86,13 @@ def estimate_remaining(screening: Screening, tuning: Tuning = SHIPPED) -> Estima
     if not screening.is_estimable:
         return None
     signals = screening.signals()
-    low, high = np.minimum(nbinom.ppf(RANGE, *tuning.negative_binomial(*signals)), screening.unread)
-    return Estimate(min(tuning.expected(*signals).item(), screening.unread), int(low), int(high))
+    size, chance = (value.item() for value in tuning.negative_binomial(*signals))
+    # Its quantiles, without scipy.stats, which would add half a second to every command.
+    low, high = (
+        bisect_left(range(screening.unread), share, key=lambda k: betainc(size, k + 1, chance))
+        for share in RANGE
+    )
+    return Estimate(min(tuning.expected(*signals).item(), screening.unread), low, high)
 
 
 def rule_allows_stop(

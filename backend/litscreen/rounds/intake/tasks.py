@@ -7,7 +7,7 @@ from typing import Any
 from litscreen.engine import Engine
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS
 from litscreen.labelstudio.changes import USUAL_MOST, Changes
-from litscreen.labelstudio.client import Json, id_filter
+from litscreen.labelstudio.client import Json, id_filter, task_filter
 from litscreen.labelstudio.tasks import record_of
 from litscreen.rounds.intake.records import remove_tasks, take_records, with_later_sightings
 from litscreen.rounds.intake.votes import take_votes
@@ -34,21 +34,33 @@ def take_tasks(engine: Engine, project: Project, remote: Json, changes: Changes)
         for tasks in batches(told_of, LISTED_TOGETHER):
             known = _known(engine, project, Task.id.in_(tasks))
             touched |= _reread(engine, project, known, id_filter("in_list", tasks))
-        _follow_totals(engine, project, remote, is_quiet=not touched)
+        if count_tasks(store, key) != remote["task_number"]:
+            _find_deleted(engine, project)
+        else:
+            _follow_annotation_total(engine, project, remote, is_quiet=not touched)
     forget_heard(store, heard)
 
 
-def _follow_totals(engine: Engine, project: Project, remote: Json, is_quiet: bool) -> None:
-    """They show what left no changed task behind and whose webhook was lost."""
+def _find_deleted(engine: Engine, project: Project) -> None:
+    """For when a webhook was lost."""
+    known = _known(engine, project)
+    last = known[-1] if known else 0
+    _reread(engine, project, (), id_filter("greater", last))
+    found = engine.label_studio.count_tasks(project.id, id_filter("less_or_equal", last))
+    _even_out(engine, project, known, 0, found)
+
+
+def _follow_annotation_total(
+    engine: Engine, project: Project, remote: Json, is_quiet: bool
+) -> None:
+    """It shows what was made in bulk, which leaves no stamp on a task."""
     total = remote["total_annotations_number"] + remote["skipped_annotations_number"]
-    if count_tasks(engine.store, project.key) != remote["task_number"]:
-        known = _known(engine, project)
-        last = known[-1] if known else 0
-        _reread(engine, project, (), id_filter("greater", last))
-        found = engine.label_studio.count_tasks(project.id, id_filter("less_or_equal", last))
-        _even_out(engine, project, known, 0, found)
-    elif is_quiet and count_annotations(engine.store, project.key) != total:
-        # While people screen, this total is out of date before it can be compared.
+    stored = count_annotations(engine.store, project.key)
+    if stored < total:
+        _reread(engine, project, (), task_filter("total_annotations", "greater", "Number", 0))
+        stored = count_annotations(engine.store, project.key)
+    # While people screen, the total is out of date before it can be compared.
+    if stored != total and is_quiet:
         _reread(engine, project, _known(engine, project))
 
 

@@ -16,6 +16,7 @@ def upgrade() -> None:
         ("ix_tasks_queue", "rank_score", "rank_score IS NOT NULL"),
         ("ix_tasks_unplaced", "id", "rank_row_id IS NULL"),
         ("ix_tasks_imported", "id", "imported IS NOT NULL"),
+        ("ix_tasks_annotated", "annotation_count", "annotation_count > 0"),
     ):
         where = sa.text(condition)
         columns = ["project_key", column]
