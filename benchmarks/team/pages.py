@@ -51,10 +51,11 @@ def pages(site: Site, review: Review) -> Figures:
     figures = {"the list of reviews, s": seconds(partial(show, "/"))}
     for page in PAGES:
         path = f"/reviews/{review.id}/{page}".rstrip("/")
-        figures[f"page {page or 'status'}, s"] = seconds(partial(show, path))
-        site.decide(review, site.admin)
+        site.backend.restart()  # Or one page would be shown from what another has summed up.
         site.settle()
-        figures[f"page {page or 'status'} after a decision, s"] = seconds(partial(show, path))
+        figures[f"page {page or 'status'}, s"] = seconds(partial(show, path))
+    site.decide(review, site.admin)
+    site.settle()
     return figures | commands(site, review)
 
 

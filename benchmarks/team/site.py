@@ -158,7 +158,8 @@ def running_site(checkout: Path) -> Iterator[Site]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         label_studio = LabelStudio(folder / "label-studio")
-        backend = Backend(folder / "backend", label_studio)
+        # Only decisions start rounds then, and no timer.
+        backend = Backend(folder / "backend", label_studio, reconcile_seconds=36_000)
         backend.environment["PYTHONPATH"] = f"{checkout}/backend:{checkout}/models"
         for service in (label_studio, backend):
             stack.callback(service.kill)

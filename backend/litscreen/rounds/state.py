@@ -1,5 +1,8 @@
 """A review as the store has it. This asks Label Studio nothing and loads no model."""
 
+import json
+from functools import lru_cache
+
 from litscreen.labelstudio.interface import Interface, read_interface
 from litscreen.records.bulk import collector_paused
 from litscreen.review.decisions import learning_label
@@ -43,4 +46,11 @@ def learning_labels(store: Store, key: str) -> dict[int, bool]:
 
 
 def interface_of(project: Project) -> Interface:
-    return read_interface(project.label_config, project.extra_params, project.settings.choices)
+    return _interface(
+        json.dumps([project.label_config, project.extra_params, project.settings.choices])
+    )
+
+
+@lru_cache(maxsize=64)
+def _interface(arguments: str) -> Interface:
+    return read_interface(*json.loads(arguments))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, and_, case, or_, select, update
+from sqlalchemy import ColumnElement, and_, bindparam, case, or_, select, update
 
 from litscreen.config import QUEUE_NAMES
 from litscreen.store.database import Store, insert_missing
@@ -28,6 +28,15 @@ QUEUES = {
 }
 """Kind of job -> its queue. A round never waits behind slower work."""
 LEASE = timedelta(seconds=20)
+_LAPSED_BEFORE = bindparam("lapsed_before", callable_=lambda: now() - LEASE)
+_IS_FREE = or_(Job.owner.is_(None), Job.heartbeat_at < _LAPSED_BEFORE)
+_DUE = (
+    select(Job)
+    .where(Job.kind.in_(bindparam("kinds", expanding=True)), _IS_FREE)
+    .where(or_(Job.requested > Job.answered, Job.owner.is_not(None)))
+    .order_by(Job.requested_at)
+)
+"""Built once, since idle workers ask ten times a second."""
 
 
 class JobRefused(ScreeningError):
@@ -67,8 +76,8 @@ def cancel_job(store: Store, key: str, kind: str) -> bool:
     due = update(Job).filter_by(project_key=key, kind=kind).where(Job.requested > Job.answered)
     values = {
         "answered": Job.requested,
-        "cancel_requested": ~_is_free(),
-        "owner": case((_is_free(), None), else_=Job.owner),
+        "cancel_requested": ~_IS_FREE,
+        "owner": case((_IS_FREE, None), else_=Job.owner),
         "outcome": "cancelled",
         "message": "",
         "finished_at": now(),
@@ -93,15 +102,13 @@ def list_jobs(store: Store, key: str | None = None) -> list[Job]:
 def due_jobs(store: Store, queues: Sequence[str]) -> list[Job]:
     """Those that nobody is running, longest waiting first."""
     kinds = [kind for kind, queue in QUEUES.items() if queue in queues]
-    unanswered = or_(Job.requested > Job.answered, Job.owner.is_not(None))
-    query = select(Job).where(Job.kind.in_(kinds), unanswered, _is_free())
     with store.transaction() as session:
-        return list(session.scalars(query.order_by(Job.requested_at)))
+        return list(session.scalars(_DUE, {"kinds": kinds}))
 
 
 def claim(store: Store, wanted: int, owner: str) -> Job | None:
     """Take the lease. None if someone else has it."""
-    taken = update(Job).filter_by(id=wanted).where(_is_free())
+    taken = update(Job).filter_by(id=wanted).where(_IS_FREE)
     values = {"owner": owner, "heartbeat_at": now(), "cancel_requested": False}
     with store.transaction() as session:
         if session.connection().execute(taken.values(values)).rowcount:
@@ -142,10 +149,6 @@ def finish(store: Store, job: Job, outcome: Outcome, message: str, seconds: floa
 def _forgets(job: Job) -> bool:
     """Training's message is about one run. A round's failure stays in view until one works."""
     return QUEUES.get(job.kind) == _TRAINING
-
-
-def _is_free() -> ColumnElement[bool]:
-    return or_(Job.owner.is_(None), Job.heartbeat_at < now() - LEASE)
 
 
 def _is_held(job: Job) -> ColumnElement[bool]:

@@ -129,10 +129,11 @@ class ActiveLearner:
         space, latest = self._space, self._latest
         weights, word_weights = self._on_top_of(self._prior, latest), self._word_weights(latest)
         term_count = len(space.keys)
-        columns = np.arange(term_count)
-        if term_count > _SCORER_TERMS:
+        if term_count <= _SCORER_TERMS:
+            columns = np.arange(term_count)
+        else:
             strength = np.abs(weights[:term_count]) + np.abs(word_weights[:term_count])
-            use = strength * np.sqrt(space.document_counts + 1)
+            use = strength * np.sqrt(space.document_counts + 1, dtype=np.float32)
             columns = np.sort(np.argpartition(use, -_SCORER_TERMS)[-_SCORER_TERMS:])
         kept = np.concatenate([columns, np.arange(term_count, len(weights))])
         return LinearScorer(
