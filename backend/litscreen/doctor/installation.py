@@ -44,6 +44,7 @@ def check_backend(config: Config) -> Iterator[Finding]:
 def check_label_studio(engine: Engine) -> Iterator[Finding]:
     client = engine.label_studio
     client.get("/api/current-user/whoami")
+    client.require_community()
     release = str(client.get("/api/version/")["release"])
     if not release.startswith(f"{TESTED_RELEASE}."):
         yield Finding(

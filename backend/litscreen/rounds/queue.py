@@ -94,9 +94,10 @@ class _Queue:
             # The log comes first: a reviewer may be served a row the moment that it moves.
             entry = Offer(at=now(), tasks=offered, model=result.model_version)
             append(self._store, self._key, [entry])
-        if has_new_decisions and not moves:
-            # Nothing else would show that the rows were deleted, and they would never be served.
-            moves = dict([next(iter(head.items()))])
+        if has_new_decisions:
+            # Nothing else would show that the first row was deleted, and it would never be served.
+            first = next(iter(head))
+            moves.setdefault(first, head[first])
         self._move(moves)
 
     def _fill_front(self) -> set[int]:

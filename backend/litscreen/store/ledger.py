@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, and_, bindparam, case, or_, select, update
 
 from litscreen.config import QUEUE_NAMES
 from litscreen.store.database import Store, insert_missing
-from litscreen.store.tables import Job, now
+from litscreen.store.tables import Job, UtcTime, now
 from screeners.errors import ScreeningError
 
 Outcome = Literal["finished", "refused", "failed", "cancelled"]
@@ -28,7 +28,7 @@ QUEUES = {
 }
 """Kind of job -> its queue. A round never waits behind slower work."""
 LEASE = timedelta(seconds=20)
-_LAPSED_BEFORE = bindparam("lapsed_before", callable_=lambda: now() - LEASE)
+_LAPSED_BEFORE = bindparam("lapsed_before", type_=UtcTime(), callable_=lambda: now() - LEASE)
 _IS_FREE = or_(Job.owner.is_(None), Job.heartbeat_at < _LAPSED_BEFORE)
 _DUE = (
     select(Job)
