@@ -36,11 +36,14 @@ lint: $(LITSCREEN)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# Each process has its own servers, and keeps a file's tests together for their shared fixtures.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+
 test: install lint
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-slow: install
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 # Pins what is installed now. PyTorch loses its build suffix, so that GPU builds match too.
 constraints:
