@@ -7,11 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
+from litscreen.labelstudio.tasks import source_of
 from litscreen.projects.pairs import pairing_of
 from litscreen.records.origin import SourceKind
+from litscreen.records.record import Record, Source
 from litscreen.report.differences import differences
 from litscreen.review import log
 from litscreen.review.decisions import Decision
+from litscreen.review.history import file_key
 from litscreen.review.log import PairVerdict, SearchDetails
 from litscreen.review.sequence import criteria_changed_at, excluded_under_earlier_criteria
 from tests.finishing.reviews import Review, stoppable
@@ -201,3 +204,9 @@ def test_marking_differences_keeps_both_texts_whole(first, second):
         second,
     ]
     assert not any(differs for side in differences(first, first) for _, differs in side)
+
+
+@pytest.mark.parametrize("digest", ["0a1b", ""], ids=["by digest", "store format 0001"])
+def test_a_record_is_shown_with_the_source_that_its_file_was_given(digest):
+    record = Record(1, sources=(Source("a.ris", 1, 1, digest), Source("b.ris", 1, 1, "2c3d")))
+    assert source_of(record, {file_key("a.ris", digest): "Embase"}) == "Embase; b.ris"

@@ -8,6 +8,7 @@ from litscreen.labelstudio.interface import Interface
 from litscreen.records.assembly import as_list
 from litscreen.records.display import plain_text
 from litscreen.records.record import Record, provenance_of, record_from
+from litscreen.review.history import source_name
 
 NO_ABSTRACT = "This record has no abstract. Decide from the title, or choose Maybe."
 AUTHORS_SHOWN = 120
@@ -39,7 +40,7 @@ def task_data(record: Record, interface: Interface) -> Json:
 
 
 def table_data(record: Record, source_names: Mapping[str, str]) -> Json:
-    """What people filter the table by. `source_names` are by a file's digest."""
+    """What people filter the table by. `source_names` are those of the log."""
     values = (
         record.year,
         source_of(record, source_names),
@@ -51,8 +52,7 @@ def table_data(record: Record, source_names: Mapping[str, str]) -> Json:
 
 
 def source_of(record: Record, source_names: Mapping[str, str]) -> str:
-    sources = (source_names.get(source.digest) or source.file for source in record.sources)
-    return "; ".join(dict.fromkeys(sources))
+    return "; ".join(dict.fromkeys(source_name(each, source_names) for each in record.sources))
 
 
 def _type_in_words(listed: str) -> str:

@@ -96,9 +96,9 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str =
             + ' To stop regardless, choose "Stop early" on the review\'s page or run '
             f"`litscreen stop {project_id} --anyway`; the report will say so."
         )
-    if summary.state.settings.rereads and (message := _end_first_reading(engine, project_id, by)):
-        return message
     key = summary.state.key
+    if summary.state.settings.rereads and (message := _end_first_reading(engine, key, by)):
+        return message
     append(engine.store, key, [verdict.as_stop(now(), by)])
     with exclusively(engine.store, key, "upkeep"):
         tell_of_stop(engine, get_project(engine.store, key))
@@ -108,9 +108,8 @@ def record_stop(engine: Engine, project_id: int, anyway: bool = False, by: str =
     )
 
 
-def _end_first_reading(engine: Engine, project_id: int, by: str) -> str:
+def _end_first_reading(engine: Engine, key: str, by: str) -> str:
     """Empty unless the protocol asks for second readings that have not been chosen yet."""
-    key = find_project(engine, project_id).key
     with exclusively(engine.store, key, "upkeep"):
         summary = summarise(load_state(engine.store, key))
         if not choose_second_readings(engine, summary, True, by):

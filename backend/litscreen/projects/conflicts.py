@@ -1,7 +1,5 @@
 """Keep one task in the project of conflicts for each disagreement that is open."""
 
-import time
-
 from litscreen.engine import Engine
 from litscreen.labelstudio import conflicts
 from litscreen.labelstudio.changes import Changes
@@ -9,7 +7,8 @@ from litscreen.labelstudio.client import unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.conflicts import Served
 from litscreen.labelstudio.once import import_tasks
-from litscreen.review.decisions import Decision, current_decision
+from litscreen.projects.looks import Looks
+from litscreen.review.decisions import Decision, decision_of
 from litscreen.review.history import History
 from litscreen.review.log import Positions
 from litscreen.store.lease import exclusively
@@ -18,23 +17,18 @@ from litscreen.store.projects import project_id_of, update_project
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
 
-REREAD_SECONDS = 20.0
-"""While the disagreements stay the same, their project is looked over only this often."""
-_served: dict[str, tuple[float, dict[int, Positions]]] = {}
+_looks = Looks(reread_seconds=20.0)
 
 
 def serve_conflicts(
     engine: Engine, project: Project, history: History, reread: bool = False
 ) -> None:
-    reviewers = history.settings.reviewers
     disputes = {
         task: trail.positions
         for task, trail in history.trails.items()
-        if trail.is_disputed and current_decision(trail, reviewers, None) is Decision.CONFLICT
+        if trail.is_disputed and decision_of(history, task) is Decision.CONFLICT
     }
-    at, before = _served.get(project.key, (0.0, None))
-    is_due = reread or time.monotonic() - at > REREAD_SECONDS
-    if disputes == before and not (disputes and is_due):
+    if not _looks.is_due(project.key, disputes, bool(disputes), reread):
         return
     client = engine.label_studio
     remote = client.find_project(project.conflicts_key) if project.conflicts_key else None
@@ -42,7 +36,7 @@ def serve_conflicts(
         project_id = remote["id"] if remote else _create(engine, project)
         _match_tasks(engine, project, project_id, history, disputes)
         wire_companion(client, engine.credentials, project_id, project.id)
-    _served[project.key] = time.monotonic(), disputes
+    _looks.note(project.key, disputes)
 
 
 def serve_conflicts_afresh(engine: Engine, project: Project) -> None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from litscreen.engine import Engine
 from litscreen.records.duplicates import look_alikes
 from litscreen.records.record import Choice, Record
-from litscreen.review.decisions import Decision, current_decision
+from litscreen.review.decisions import Decision, decision_of
 from litscreen.review.history import History
 from litscreen.review.log import Pairing, PairVerdict
+from litscreen.review.trail import INCLUDES
 from litscreen.store.lease import exclusively
 from litscreen.store.ledger import request_job
 from litscreen.store.log import append, load_history
@@ -30,20 +31,15 @@ class Pair:
 
 def doubtful_pairs(engine: Engine, project: Project) -> list[Pair]:
     """Those that nobody has merged, kept apart or marked as duplicates while screening."""
-    history, imported = (
-        load_history(engine.store, project.key),
-        imported_choices(engine.store, project.key),
-    )
+    history = load_history(engine.store, project.key)
+    imported = imported_choices(engine.store, project.key)
     pairs: dict[frozenset[int], Pair] = {}
     for pair in _look_alikes(engine, project):
         tasks = history.kept_for(pair.first), history.kept_for(pair.second)
         is_decided = not history.pairings.keys().isdisjoint(
             map(frozenset, [tasks, (pair.first, pair.second)])
         )
-        decisions = (
-            current_decision(history.trail(task), project.settings.reviewers, imported.get(task))
-            for task in tasks
-        )
+        decisions = (decision_of(history, task, imported.get(task)) for task in tasks)
         if tasks[0] != tasks[1] and not is_decided and Decision.DUPLICATE not in decisions:
             pairs.setdefault(frozenset(tasks), Pair(*tasks, pair.reason))
     return list(pairs.values())
@@ -78,8 +74,7 @@ def pairing_of(
 ) -> Pairing:
     def is_included(task: int) -> bool:
         imported = records[task].imported
-        choice, reviewers = imported.choice if imported else None, history.settings.reviewers
-        return bool(current_decision(history.trail(task), reviewers, choice).label)
+        return bool(decision_of(history, task, imported.choice if imported else None).label)
 
     copy, kept = sorted(records, key=lambda task: _claim(history, task, records[task]))
     at_stake = verdict is PairVerdict.MERGED and is_included(copy) and not is_included(kept)
@@ -96,7 +91,7 @@ def _claim(history: History, task: int, record: Record) -> tuple[object, ...]:
         Choice.DUPLICATE not in choices,
         len(trail.standing),
         -trail.reached_at.timestamp() if trail.standing and trail.reached_at else 0,
-        imported in (Choice.INCLUDE, Choice.MAYBE),
+        imported in INCLUDES,
         bool(imported),
         len(record.abstract),
         -task,

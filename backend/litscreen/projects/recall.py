@@ -5,13 +5,14 @@ end. It also keeps a record for a day for whoever opened it, and tells no progra
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import timedelta
+from functools import cache
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import unless_deleted
 from litscreen.projects.skips import lift_skips
-from litscreen.review.decisions import Decision, current_decision
+from litscreen.review.decisions import Decision, decision_of
 from litscreen.review.history import History
 from litscreen.review.log import Recall
 from litscreen.review.summary import Summary
@@ -63,7 +64,7 @@ def unblock_passed_over(engine: Engine, project: Project, history: History) -> N
         )
     ]
     if len(passed) <= len(readings) + ONLOOKERS + len(history.with_drafts):
-        _widen(engine, project, history, passed)
+        _widen(engine, project, history, passed, engine.label_studio.people_count)
 
 
 def unblock(engine: Engine, project: Project, summary: Summary) -> bool:
@@ -85,22 +86,21 @@ def unblock(engine: Engine, project: Project, summary: Summary) -> bool:
     answers = [answer for trail in history.trails.values() for answer in trail.answers]
     quiet = now() - max((answer.at for answer in answers), default=now())
     people = len({answer.reviewer for answer in answers}) + ONLOOKERS
-    everyone = engine.label_studio.people_count() if len(wanted) <= LARGEST_TEAM else people
+    count_accounts = cache(engine.label_studio.people_count)
+    everyone = count_accounts() if len(wanted) <= LARGEST_TEAM else people
     most = len(history.with_drafts) + (everyone if quiet > A_BREAK else min(people, everyone))
     if len(wanted) <= most:
-        _widen(engine, project, history, wanted if quiet > A_PAUSE else wanted & begun)
+        _widen(
+            engine, project, history, wanted if quiet > A_PAUSE else wanted & begun, count_accounts
+        )
     return bool(put_off and summary.verdict.status is Status.HELD) or (
         0 < len(wanted) <= everyone + len(history.with_drafts)
     )
 
 
 def _awaiting_second(history: History) -> list[int]:
-    reviewers = history.settings.reviewers
-    return [
-        task
-        for task in (history.trails if reviewers > 1 else history.selected)
-        if current_decision(history.trail(task), reviewers, None) is Decision.AWAITING_SECOND
-    ]
+    tasks = history.trails if history.settings.reviewers > 1 else history.selected
+    return [task for task in tasks if decision_of(history, task) is Decision.AWAITING_SECOND]
 
 
 def _bring_back(engine: Engine, project: Project, history: History, tasks: set[int]) -> None:
@@ -117,9 +117,15 @@ def _log_recall(engine: Engine, project: Project, history: History, tasks: set[i
         append(engine.store, project.key, [Recall(at=now(), tasks=new)])
 
 
-def _widen(engine: Engine, project: Project, history: History, tasks: Collection[int]) -> None:
+def _widen(
+    engine: Engine,
+    project: Project,
+    history: History,
+    tasks: Collection[int],
+    count_accounts: Callable[[], int],
+) -> None:
     """Make room beside every lock. The round takes it away when the record is decided."""
-    people = engine.label_studio.people_count() if tasks else 0
+    people = count_accounts() if tasks else 0
     if people > history.settings.reviewers:
         among = Task.id.in_(tasks) & (Task.overlap < people)
         for (task,) in select_tasks(engine.store, project.key, Task.id, where=among):

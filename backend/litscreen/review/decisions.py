@@ -50,6 +50,10 @@ def current_decision(trail: Trail, reviewers: int, imported: str | None) -> Deci
     return _agreed({vote.choice for vote in trail.standing})
 
 
+def decision_of(history: History, task: int, imported: str | None = None) -> Decision:
+    return current_decision(history.trail(task), history.settings.reviewers, imported)
+
+
 def learning_label(trail: Trail, imported: str | None) -> bool | None:
     """What the learner is taught: the current decision, or else the votes so far.
 
@@ -66,12 +70,7 @@ def learning_label(trail: Trail, imported: str | None) -> bool | None:
 
 def awaited_tasks(history: History) -> list[int]:
     """Those of a pilot, a spot check or a second reading that still need a vote, in their order."""
-    reviewers = history.settings.reviewers
-    return [
-        task
-        for task in history.selected
-        if current_decision(history.trail(task), reviewers, None).needs_a_vote
-    ]
+    return [task for task in history.selected if decision_of(history, task).needs_a_vote]
 
 
 def _agreed(choices: Collection[Choice | None]) -> Decision:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from litscreen.review.decisions import Decision, current_decision
+from litscreen.review.decisions import Decision, decision_of
 from litscreen.review.history import History
-from litscreen.review.log import Assessment, Eligibility, FullTextPlan, Route, TypedFlow
+from litscreen.review.log import Assessment, Eligibility, Route, TypedFlow
 from litscreen.review.state import Entry, ReviewState
 from screeners.errors import ScreeningError
 
@@ -67,8 +67,8 @@ class Flow:
 
 def reports(state: ReviewState) -> dict[int, Report]:
     """By task. Empty unless the full texts are assessed here."""
-    history, plan = state.history, state.history.full_text
-    if not isinstance(plan, FullTextPlan):
+    history, plan = state.history, state.history.full_text_plan
+    if plan is None:
         return {}
     sought = {entry.task_id: entry for entry in state.entries if entry.decision.label}
     outcomes = {task: e.trail.full_text.outcome(plan.reviewers) for task, e in sought.items()}
@@ -84,12 +84,8 @@ def reports(state: ReviewState) -> dict[int, Report]:
 
 
 def tasks_to_serve(history: History, imported: Mapping[int, str]) -> list[int]:
-    reviewers = history.settings.reviewers
-    sought = [
-        task
-        for task in sorted(history.trails.keys() | imported.keys())
-        if current_decision(history.trail(task), reviewers, imported.get(task)).label
-    ]
+    tasks = sorted(history.trails.keys() | imported.keys())
+    sought = [task for task in tasks if decision_of(history, task, imported.get(task)).label]
     held = _may_be_reread(history, sought)
     return [task for task in sought if task not in held]
 

@@ -1,6 +1,6 @@
 """A project's log, read up to some entry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -27,6 +27,10 @@ def file_key(file: str, digest: str) -> str:
 
 def sighting_of(source: Source) -> Sighting:
     return file_key(source.file, source.digest), source.position
+
+
+def source_name(source: Source, source_names: Mapping[str, str]) -> str:
+    return source_names.get(file_key(source.file, source.digest)) or source.file
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class History:
 
     @property
     def source_names(self) -> dict[str, str]:
-        """By a file's digest, for the files that have been described."""
+        """By `file_key`, for the files that have been described."""
         return {file: entry.details.source for file, entry in self.descriptions.items()}
 
     @property
@@ -133,6 +137,11 @@ class History:
         ]
         answers = (answer for trail in self.trails.values() for answer in trail.answers)
         return self.settings.has_opinions or bool(ends and any(a.at <= ends[-1] for a in answers))
+
+    @property
+    def full_text_plan(self) -> log.FullTextPlan | None:
+        """None unless the full texts are assessed here."""
+        return self.full_text if isinstance(self.full_text, log.FullTextPlan) else None
 
     @property
     def studies_of_kept(self) -> dict[int, int]:

@@ -30,8 +30,7 @@ class KeyPaper:
 
 
 def is_taught(entry: Entry) -> bool:
-    imported = entry.record.imported
-    return bool(imported and imported.origin == KEY_PAPER and not entry.trail.deciding)
+    return bool(entry.imported and entry.imported.origin == KEY_PAPER)
 
 
 def locate_key_papers(state: ReviewState) -> list[KeyPaper]:

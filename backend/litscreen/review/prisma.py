@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from litscreen.records.origin import SourceKind
 from litscreen.review.decisions import Decision
 from litscreen.review.full_text import Flow, Report
-from litscreen.review.log import FullTextCounts, FullTextPlan
+from litscreen.review.log import FullTextCounts
 from litscreen.review.sources import CountedFile, Identification
 from litscreen.review.state import Entry, ReviewState
 
@@ -56,7 +56,7 @@ def prisma_counts(
         stop = state.history.stop if stopped else None
         tidied = sum(gone.was_unread for gone in deleted if stop and gone.stop == stop)
         counts = _flow(files, entries, len(deleted), tidied, stopped)
-        if not isinstance(stage, FullTextPlan):
+        if not state.history.full_text_plan:
             return counts
         own = [reports[entry.task_id] for entry in entries if entry.task_id in reports]
         studies = {report.study for report in own} - {None}
@@ -107,6 +107,5 @@ def exclusion_reasons(state: ReviewState) -> dict[str, int]:
     tally: Counter[str] = Counter()
     for entry in state.entries:
         if entry.decision is Decision.EXCLUDE:
-            imported = None if entry.trail.deciding else entry.record.imported
-            tally.update({*(imported or entry.trail).reasons} or [NO_REASON])
+            tally.update({*(entry.imported or entry.trail).reasons} or [NO_REASON])
     return dict(sorted(tally.items(), key=lambda item: (item[0] == NO_REASON, -item[1], item[0])))

@@ -44,9 +44,15 @@ def in_screening_order(entries: Iterable[Entry]) -> list[tuple[datetime, Entry]]
     return sorted(voted, key=lambda pair: (pair[0], pair[1].task_id))
 
 
+def label_so_far(entry: Entry) -> bool | None:
+    """A lone vote stands in for the decision, and a conflict is an include."""
+    if entry.decision in HALF_DECIDED:
+        return learning_label(entry.trail, None) is not False
+    return entry.decision.label
+
+
 def is_screened_here(entry: Entry) -> bool:
-    is_imported = entry.record.imported is not None and not entry.trail.deciding
-    return not is_imported and entry.decision is not Decision.DUPLICATE
+    return not entry.imported and entry.decision is not Decision.DUPLICATE
 
 
 def is_in_pool(entry: Entry) -> bool:
@@ -117,14 +123,13 @@ def readings(
     Label Studio does not say whom it served what. So where an include is not known to have been
     drawn, there is a second reading in which it was: leaving it out could fake a clean run.
 
-    With `first_votes`, a lone vote stands in for the decision and a conflict is an include. That
-    is always so for a record that had been decided before it went to a second reader.
+    With `first_votes`, a half-decided record counts with its `label_so_far`. That is always so
+    for a record that had been decided before it went to a second reader.
     """
 
     def label(entry: Entry) -> bool | None:
-        if (first_votes or entry.trail.readers > 1) and entry.decision in HALF_DECIDED:
-            return learning_label(entry.trail, None) is not False
-        return entry.decision.label
+        goes_by_votes = first_votes or entry.trail.readers > 1
+        return label_so_far(entry) if goes_by_votes else entry.decision.label
 
     def may_have_been_drawn(entry: Entry) -> bool:
         unsure = entry.route in (Route.OUTSIDE, Route.UNKNOWN) and not entry.record.imported

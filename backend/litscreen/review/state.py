@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from litscreen.records.record import Record
+from litscreen.records.record import ImportedDecision, Record
 from litscreen.review.decisions import Decision, current_decision
 from litscreen.review.history import History
 from litscreen.review.log import Route, Vote
@@ -31,6 +31,11 @@ class Entry:
     @property
     def votes(self) -> tuple[Vote, ...]:
         return self.trail.standing
+
+    @property
+    def imported(self) -> ImportedDecision | None:
+        """The decision that came with the file, unless someone has decided since."""
+        return None if self.trail.deciding else self.record.imported
 
     @property
     def awaits_rescreening(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 
 from litscreen.records.bulk import collector_paused
 from litscreen.review.at_risk import RiskGroup, risk_groups
-from litscreen.review.decisions import Decision, learning_label
+from litscreen.review.decisions import Decision
 from litscreen.review.full_text import Report, reports
 from litscreen.review.log import Route
 from litscreen.review.prisma import Prisma, exclusion_reasons, prisma_counts
@@ -18,7 +18,7 @@ from litscreen.review.reviewers import (
 )
 from litscreen.review.samples import Sample, has_open_pilot, samples
 from litscreen.review.second_reading import SecondReading, second_reading
-from litscreen.review.sequence import HALF_DECIDED, in_screening_order, is_screened_here
+from litscreen.review.sequence import in_screening_order, is_screened_here, label_so_far
 from litscreen.review.sources import CountedFile, identify
 from litscreen.review.state import Entry, ReviewState
 from litscreen.review.verdict import Status, Verdict, verdict
@@ -123,9 +123,7 @@ def _recall_curve(state: ReviewState) -> RecallCurve:
     def label(entry: Entry) -> bool | None:
         """A record keeps its place while it is read again."""
         route = state.history.selected.get(entry.task_id)
-        if entry.decision in HALF_DECIDED and route not in (None, Route.PILOT):
-            return learning_label(entry.trail, None) is not False
-        return entry.decision.label
+        return entry.decision.label if route in (None, Route.PILOT) else label_so_far(entry)
 
     entries = list(filter(is_screened_here, state.entries))
     decided = in_screening_order(entry for entry in entries if label(entry) is not None)

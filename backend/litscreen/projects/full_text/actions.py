@@ -30,7 +30,7 @@ def start(
     project, store = ranked_project(engine, project_id), engine.store
     with exclusively(store, project.key, "upkeep"):
         history = ranked_state(engine, project_id).history
-        before = history.full_text if isinstance(history.full_text, log.FullTextPlan) else None
+        before = history.full_text_plan
         offered = before.reasons if before else history.protocol.reasons or usual_reasons()
         offered = checked_reasons(offered if reasons is None else reasons)
         if not (before and (before.reviewers, before.reasons) == (reviewers, offered)):

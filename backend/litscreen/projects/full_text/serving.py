@@ -1,6 +1,5 @@
 """Keep one task in the project of full texts for each include, open while it needs a vote."""
 
-import time
 from datetime import timedelta
 
 from litscreen.engine import Engine
@@ -10,7 +9,8 @@ from litscreen.labelstudio.client import Json, unless_deleted
 from litscreen.labelstudio.companions import wire_companion
 from litscreen.labelstudio.once import import_tasks
 from litscreen.labelstudio.wiring import REVIEWERS
-from litscreen.review.decisions import current_decision
+from litscreen.projects.looks import Looks
+from litscreen.review.decisions import decision_of
 from litscreen.review.full_text import tasks_to_serve
 from litscreen.review.history import History
 from litscreen.review.log import FullTextPlan, FullTextProject
@@ -19,48 +19,43 @@ from litscreen.store.projects import project_id_of
 from litscreen.store.tables import Project, now
 from litscreen.store.tasks import imported_choices, load_records
 
-REREAD_SECONDS = 60.0
-"""While the same votes are needed, the project is looked over only this often."""
 A_BREAK = timedelta(minutes=30)
-_served: dict[str, tuple[float, object]] = {}
+_looks = Looks(reread_seconds=60.0)
 
 
 def serve_full_texts(
     engine: Engine, project: Project, history: History, reread: bool = False
 ) -> None:
     """The caller holds the project's upkeep lease."""
-    plan = history.full_text
-    if not isinstance(plan, FullTextPlan):
+    if (plan := history.full_text_plan) is None:
         _close_project(engine, project, history)
         return
     sought = tasks_to_serve(history, imported_choices(engine.store, project.key))
     needed = {task: history.trail(task).full_text.votes_needed(plan.reviewers) for task in sought}
     wanted = needed, plan, history.protocol.question, history.full_text_key
-    at, before = _served.get(project.key, (0.0, None))
-    is_due = reread or time.monotonic() - at > REREAD_SECONDS
-    if wanted == before and not (is_due and any(needed.values())):
+    if not _looks.is_due(project.key, wanted, any(needed.values()), reread):
         return
     companion = _ensure_project(engine, project, history, plan)
     _match_tasks(engine, project, companion, history, plan, needed)
-    _served[project.key] = time.monotonic(), wanted
+    _looks.note(project.key, wanted)
 
 
 def full_text_url(engine: Engine, history: History) -> str:
     """Empty until the full texts are served."""
-    is_served = history.full_text_key and isinstance(history.full_text, FullTextPlan)
+    is_served = history.full_text_key and history.full_text_plan
     return engine.config.project_url(project_id_of(history.full_text_key)) if is_served else ""
 
 
 def _close_project(engine: Engine, project: Project, history: History) -> None:
     """Counts have been typed in, in place of the votes."""
     client, key = engine.label_studio, history.full_text_key
-    if key and _served.get(project.key, (0.0, None))[1] != history.full_text:
+    if key and _looks.is_due(project.key, history.full_text, has_open_tasks=False):
         if client.find_project(key):
             for served in list(
                 full_texts.read_served(Changes(client), project_id_of(key), history)
             ):
                 _update(engine, served, _closed(served, full_texts.TYPED_IN))
-        _served[project.key] = time.monotonic(), history.full_text
+        _looks.note(project.key, history.full_text)
 
 
 def _ensure_project(engine: Engine, project: Project, history: History, plan: FullTextPlan) -> int:
@@ -105,9 +100,8 @@ def _match_tasks(
 
 
 def _why_not_served(history: History, task: int) -> str:
-    trail = history.trail(task)
-    decision = current_decision(trail, history.settings.reviewers, None)
-    may_return = trail.standing and (decision.is_open or decision.label)
+    decision = decision_of(history, task)
+    may_return = history.trail(task).standing and (decision.is_open or decision.label)
     return full_texts.HELD if may_return else full_texts.NOT_SOUGHT
 
 

@@ -13,7 +13,7 @@ from litscreen.records.assembly import as_text
 from litscreen.records.display import plain_text
 from litscreen.records.record import Record
 from litscreen.report.differences import Pieces, differences
-from litscreen.review.history import History, file_key
+from litscreen.review.history import History, source_name
 from litscreen.store import tables
 from litscreen.store.copies import load_copies
 from litscreen.store.log import load_history
@@ -173,8 +173,5 @@ def _fields(record: Record) -> dict[str, str]:
 
 
 def _origins(history: History, record: Record) -> str:
-    def name(file: str, digest: str) -> str:
-        described = history.descriptions.get(file_key(file, digest))
-        return (described and described.details.source) or file
-
-    return "; ".join(f"{name(s.file, s.digest)}, record {s.position}" for s in record.sources)
+    names = history.source_names
+    return "; ".join(f"{source_name(s, names)}, record {s.position}" for s in record.sources)

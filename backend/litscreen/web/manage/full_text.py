@@ -119,7 +119,7 @@ def _page(project_id: int, errors: Errors) -> str:
         "full_text.html",
         row,
         summary=summary,
-        plan=history.full_text if isinstance(history.full_text, FullTextPlan) else None,
+        plan=history.full_text_plan,
         url=full_text_url(engine, history) if engine.config.label_studio_url else "",
         to_change=summary.reports.get(request.args.get("change", 0, type=int)),
         version_of=_version,
