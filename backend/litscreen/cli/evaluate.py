@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from litscreen.cli.options import progress_bar
+from litscreen.cli.options import output_file, progress_bar
 from litscreen.cli.reviews import (
     encode_with_cache,
     folder_argument,
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from screeners.screener import TrainedScreener
 
 COSTLY_FOLDS = 5
-output_file = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("evaluate")

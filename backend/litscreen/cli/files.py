@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from litscreen.cli.options import files_argument, output_option
+from litscreen.cli.options import files_argument, output_file, output_option
 from litscreen.text import count
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def convert_command(files: tuple[Path, ...], output: Path, label_column: str | N
 @label_column_option
 @click.option(
     "--doubtful",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=output_file,
     help="Write every doubtful pair to this .csv or .xlsx file.",
 )
 def dedupe_command(

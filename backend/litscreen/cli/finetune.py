@@ -2,12 +2,11 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
 
-from litscreen.cli.options import project_argument
+from litscreen.cli.options import name_or_folder, project_argument
 from screeners.adapters.settings import CONFIGURATIONS, METHODS, FineTuneSettings
 
 backbone_option = click.option(
@@ -72,8 +71,8 @@ def finetune_command(
         click.echo("Cancelled." if was_due else "No fine-tune is waiting or running.")
         return
     settings = {name: value for name, value in options.items() if value is not None}
-    if "backbone" in settings and Path(settings["backbone"]).is_dir():
-        settings["backbone"] = str(Path(settings["backbone"]).resolve())
+    if "backbone" in settings:
+        settings["backbone"] = name_or_folder(settings["backbone"])
     job = start_fine_tune(engine, project, settings, keep)
     if background:
         click.echo(f"{describe_request(job)} `litscreen versions {project_id}` shows progress.")

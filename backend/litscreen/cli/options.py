@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,11 @@ import click
 from screeners.question import PICO_ELEMENTS, Pico, Question
 
 input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+output_file = click.Path(dir_okay=False, path_type=Path)
 files_argument = click.argument("files", nargs=-1, required=True, type=input_file)
 project_argument = click.argument("project_id", metavar="PROJECT", type=click.IntRange(min=1))
 output_option = click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write.",
+    "-o", "--output", required=True, type=output_file, help="The file to write."
 )
 model_option = click.option(
     "--model", help="A screener's name or folder, in place of the shipped default."
@@ -26,6 +23,18 @@ model_option = click.option(
 score_column_option = click.option(
     "--score-column", metavar="NAME", help="Another tool's chance of inclusion: 0 to 1, or empty."
 )
+
+
+def with_options(command: Callable[..., None], options: Sequence[Any]) -> Callable[..., None]:
+    """`--help` lists them in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def name_or_folder(model: str) -> str:
+    """A folder is stored by its whole path, since the backend runs elsewhere."""
+    return str(Path(model).resolve()) if model and Path(model).is_dir() else model
 
 
 def question_options(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
@@ -45,7 +54,7 @@ def question_options(command: Callable[..., None], required: bool = True) -> Cal
         click.option("--criteria", default="", help="Inclusion and exclusion criteria."),
         *(click.option(f"--{name}", default="", help=f"PICO: {name}.") for name in PICO_ELEMENTS),
     ]
-    return functools.reduce(lambda inner, option: option(inner), options[::-1], with_question)
+    return with_options(with_question, options)
 
 
 optional_question_options = functools.partial(question_options, required=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from litscreen.cli.options import project_argument
+from litscreen.cli.options import output_file, project_argument
 
 
 @click.command("status")
@@ -107,7 +107,7 @@ def full_text_command(project_id: int, reviewers: int, reasons: tuple[str, ...])
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=output_file,
     help="The HTML file to write. Default: report-PROJECT.html.",
 )
 def report_command(project_id: int, output: Path | None) -> None:

@@ -13,11 +13,13 @@ from litscreen.cli.files import label_column_option, show_doubtful
 from litscreen.cli.options import (
     files_argument,
     model_option,
+    name_or_folder,
     optional_question_options,
     progress_bar,
     project_argument,
     question_options,
     score_column_option,
+    with_options,
 )
 from litscreen.review.settings import (
     MEANINGS,
@@ -40,8 +42,8 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_changes(**options: Any) -> None:
         given = {name: options.pop(name, None) for name in vars(ProjectSettings())}
         changes = {name: value for name, value in given.items() if value is not None}
-        if (model := changes.get("model")) and Path(model).is_dir():
-            changes["model"] = str(Path(model).resolve())
+        if "model" in changes:
+            changes["model"] = name_or_folder(changes["model"])
         if answers := changes.pop("choices", ()):
             changes["choices"] = dict(map(_answer, answers))
         command(changes=changes, **options)
@@ -89,7 +91,7 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Highlight population, intervention, comparator and outcome.",
         ),
     ]
-    return functools.reduce(lambda inner, option: option(inner), options[::-1], with_changes)
+    return with_options(with_changes, options)
 
 
 def _answer(given: str) -> tuple[str, str]:

@@ -63,10 +63,9 @@ def read_in_order(
     """The decided records first, and then the likeliest. A fault leaves the rest unread."""
     from litscreen.config import Config
     from litscreen.labelstudio.checklists import Checklist
-    from litscreen.reader import prompt
     from litscreen.reader.checklist import checked_checklist, suggested_checklist
     from litscreen.reader.reading import Allowance, read_records, require_reader, usual_cap
-    from litscreen.review.reader import checklist_key
+    from litscreen.reader.workload import workload
     from litscreen.store import open_store
     from litscreen.store.readings import commonest_fault, readings_by_text
     from litscreen.store.vectors import content_hash
@@ -75,26 +74,22 @@ def read_in_order(
     config, store = Config.from_environment(), open_store()
     require_reader(config)
     criteria = checked_checklist(checklist or suggested_checklist(question))
-    instructions, hashes = prompt.instructions(question, criteria), [*map(content_hash, documents)]
-    key = checklist_key(config.reader_model, instructions)
-    known = readings_by_text(store, key, hashes)
-    order = [*labels, *best_first(ranking.scores).tolist()]
-    unread = {hashes[row]: documents[row] for row in order if hashes[row] not in known}
-    expected = prompt.expected_tokens(instructions, len(criteria), [*unread.values()])
-    _announce(criteria, len(unread), expected, config.reader_model, config.reader_url)
+    in_turn = (documents[row] for row in (*labels, *best_first(ranking.scores).tolist()))
+    work = workload(store, config.reader_model, question, criteria, in_turn)
+    _announce(criteria, len(work.unread), work.tokens, config.reader_model, config.reader_url)
     spent: list[int] = []
-    allowance, fault = Allowance(tokens or usual_cap(expected), spent.append), ""
+    allowance, fault = Allowance(tokens or usual_cap(work.tokens), spent.append), ""
+    steps = read_records(config, store, (work.instructions, len(criteria)), work.unread, allowance)
     try:
         with progress_bar("Reading") as progress:
-            for done in read_records(
-                config, store, (instructions, len(criteria)), unread, allowance
-            ):
-                progress(done, len(unread))
+            for done in steps:
+                progress(done, len(work.unread))
     except ScreeningError as error:
         fault = str(error)
-    known = readings_by_text(store, key, hashes)
+    hashes = [*map(content_hash, documents)]
+    known = readings_by_text(store, work.key, hashes)
     if known.keys() != set(hashes):
-        fault = fault or commonest_fault(store, key)
+        fault = fault or commonest_fault(store, work.key)
         if not known:
             raise ScreeningError(fault)
         click.echo(f"{fault} Run it again for the rest: no answer is paid for twice.", err=True)

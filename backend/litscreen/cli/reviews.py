@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from litscreen.cli.options import progress_bar
+from litscreen.cli.options import progress_bar, with_options
 from screeners.errors import ScreeningError
 from screeners.training.recipe import LEARNERS, Recipe
 
@@ -47,10 +47,8 @@ def recipe_options(command: Callable[..., None]) -> Callable[..., None]:
         settings = {name: given.pop(name) for name in options}
         command(settings={name: value for name, value in settings.items() if value}, **given)
 
-    decorated: Callable[..., None] = with_settings
-    for name, option in reversed(options.items()):
-        decorated = click.option(f"--{name.replace('_', '-')}", **option)(decorated)
-    return decorated
+    flags = [click.option(f"--{name.replace('_', '-')}", **how) for name, how in options.items()]
+    return with_options(with_settings, flags)
 
 
 def encode_with_cache(encoder: "Encoder", documents: Sequence["Document"]) -> "Vectors":

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 from litscreen.engine import Engine
 from litscreen.projects.state import ranked_project
-from litscreen.reader import prompt
 from litscreen.reader.checklist import checked_checklist, suggested_checklist
 from litscreen.reader.reading import require_reader, usual_cap
+from litscreen.reader.workload import workload
 from litscreen.review.log import ReaderPlan
 from litscreen.review.reader import checklist_key
 from litscreen.review.wording import roughly, words_of
 from litscreen.store.ledger import request_job
 from litscreen.store.log import amend, append, load_history
-from litscreen.store.readings import forget_failures, readings_by_text
+from litscreen.store.readings import forget_failures
 from litscreen.store.tables import Project, now
 from litscreen.store.tasks import load_pool
-from litscreen.store.vectors import content_hash
 from screeners.errors import ScreeningError
 from screeners.question import Question
 
@@ -47,13 +46,8 @@ def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = Non
         raise ScreeningError("The language model needs the review's question.")
     plan, draft = history.reader_plan, suggested_checklist(question)
     checklist = _checklist(plan, draft) if criteria is None else checked_checklist(criteria)
-    instructions = prompt.instructions(question, checklist)
-    texts = {content_hash(d): d for d in load_pool(engine.store, project.key).documents}
-    read = readings_by_text(
-        engine.store, checklist_key(config.reader_model, instructions), [*texts]
-    )
-    unread = [document for text, document in texts.items() if text not in read]
-    tokens = prompt.expected_tokens(instructions, len(checklist), unread)
+    documents = load_pool(engine.store, project.key).documents
+    work = workload(engine.store, config.reader_model, question, checklist, documents)
     spent = project.reader_tokens
     is_amended = plan and words_of(plan.question) != words_of(question)
     return Offer(
@@ -61,11 +55,11 @@ def offer(engine: Engine, project: Project, criteria: Sequence[str] | None = Non
         model=config.reader_model,
         question=question,
         criteria=checklist,
-        prompt=instructions,
-        records=len(unread),
-        tokens=tokens,
+        prompt=work.instructions,
+        records=len(work.unread),
+        tokens=work.tokens,
         spent=spent,
-        cap=plan.most_tokens if plan else usual_cap(tokens, spent),
+        cap=plan.most_tokens if plan else usual_cap(work.tokens, spent),
         redrafted=draft if is_amended and draft != checklist else (),
     )
 
