@@ -66,13 +66,12 @@ class Gateway:
     def predict(self, key: str, message: Json) -> list[Json]:
         tasks = tasks_of(message, "tasks")
         live = self._meet(key, field(message, "label_config", str))
+        records = {task["id"]: record_of(task, live.interface) for task in tasks}
         if not self.engine.has_token:
             if tasks and REVIEWERS not in live.project.seen_settings:
                 self._note_reviewers(live.project, tasks[0].get("overlap"))
-            self.inbox.remember(
-                key, {task["id"]: record_of(task, live.interface) for task in tasks}
-            )
-        documents = {task["id"]: record_of(task, live.interface).document for task in tasks}
+            self.inbox.remember(key, records)
+        documents = {task: record.document for task, record in records.items()}
         blind = _blind_among(live, tasks)
         results = self._predictions(live, documents, blind)
         made = [results[task["id"]] for task in tasks]

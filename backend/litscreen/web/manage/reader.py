@@ -32,10 +32,8 @@ def show(project_id: int) -> str:
 @blueprint.post("/reader/<any(on, off):part>")
 @managers_only
 def change(project_id: int, part: str) -> ResponseReturnValue:
-    act, then = (
-        _start if part == "on" else Project.stop_reader,
-        url_for(".show", project_id=project_id),
-    )
+    act = _start if part == "on" else Project.stop_reader
+    then = url_for(".show", project_id=project_id)
     return carry_out(project_id, act, then, lambda errors: _page(project_id, errors), part)
 
 

@@ -12,7 +12,14 @@ from werkzeug.datastructures import FileStorage
 from litscreen.labelstudio.client import LabelStudioError
 from litscreen.labelstudio.reasons import usual_reasons
 from litscreen.projects.submissions import steps
-from litscreen.projects.submissions.form import FieldError, Form, about, form_of, question_in
+from litscreen.projects.submissions.form import (
+    FieldError,
+    Form,
+    about,
+    form_of,
+    form_of_settings,
+    question_in,
+)
 from litscreen.projects.submissions.preview import Preview
 from litscreen.projects.submissions.uploads import LIMIT, MOST_BYTES, Uploads
 from litscreen.review.settings import ProjectSettings
@@ -131,8 +138,7 @@ def _own(submission_id: str) -> Submission:
 
 
 def _form_page(submission: Submission, errors: Errors) -> str:
-    preview, usual = Preview.of(submission), ProjectSettings()
-    defaults = {n: str(getattr(usual, n)) for n in ("reviewers", "stopping_rule", "recall")}
+    preview, defaults = Preview.of(submission), form_of_settings(ProjectSettings())
     defaults["reasons"] = "\n".join(usual_reasons())
     for file in preview.files:
         defaults |= form_of(file.stated, file.suffix)

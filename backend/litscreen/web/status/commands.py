@@ -9,9 +9,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from flask import Blueprint, abort, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from litscreen.engine import Engine
 from litscreen.finetune.starting import describe_request, start_fine_tune
 from litscreen.projects.connect import connect_project
+from litscreen.projects.project import Project
 from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
 from litscreen.report.export import export_by_decision, export_state
@@ -19,8 +19,7 @@ from litscreen.review.state import ReviewState
 from litscreen.review.summary import summarise
 from litscreen.rounds.versions import describe_use, list_versions, roll_back
 from litscreen.store.ledger import cancel_job, request_job
-from litscreen.store.tables import Project
-from litscreen.web.access import current_engine, managers_only, stored_project
+from litscreen.web.access import managers_only, stored_project
 from litscreen.web.acting import carry_out
 from litscreen.web.reviews import acting_on
 from screeners.errors import ScreeningError
@@ -28,23 +27,23 @@ from screeners.errors import ScreeningError
 blueprint = Blueprint("commands", __name__, url_prefix="/admin/<int:project_id>")
 
 
-def _round(engine: Engine, project: Project) -> str:
-    request_job(engine.store, project.key, "round", {"full": True})
+def _round(project: Project) -> str:
+    request_job(project.engine.store, stored_project(project.id).key, "round", {"full": True})
     return "A full round has been started."
 
 
-def _fine_tune(engine: Engine, project: Project) -> str:
-    return describe_request(start_fine_tune(engine, project, {}))
+def _fine_tune(project: Project) -> str:
+    return describe_request(start_fine_tune(project.engine, stored_project(project.id), {}))
 
 
-def _cancel(engine: Engine, project: Project) -> str:
-    cancelled = cancel_job(engine.store, project.key, "fine-tune")
+def _cancel(project: Project) -> str:
+    cancelled = cancel_job(project.engine.store, stored_project(project.id).key, "fine-tune")
     return "Fine-tuning is being cancelled." if cancelled else "No fine-tuning is under way."
 
 
-def _roll_back(engine: Engine, project: Project) -> str:
-    project = roll_back(engine, project)
-    return f"Rolled back. {describe_use(project, list_versions(engine.store, project.key))}"
+def _roll_back(project: Project) -> str:
+    row = roll_back(project.engine, stored_project(project.id))
+    return f"Rolled back. {describe_use(row, list_versions(project.engine.store, row.key))}"
 
 
 def _whole_number(name: str, what: str) -> int | None:
@@ -54,35 +53,31 @@ def _whole_number(name: str, what: str) -> int | None:
     return number
 
 
-def _random_check(engine: Engine, project: Project) -> str:
-    return acting_on(project.id).check("random", _whole_number("size", "sample size"))
+def _random_check(project: Project) -> str:
+    return project.check("random", _whole_number("size", "sample size"))
 
 
-def _pilot(engine: Engine, project: Project) -> str:
+def _pilot(project: Project) -> str:
     size = _whole_number("size", "number of records") or 0
-    return acting_on(project.id).start_pilot(size, _whole_number("people", "number of people"))
+    return project.start_pilot(size, _whole_number("people", "number of people"))
 
 
-def _second_reading(engine: Engine, project: Project) -> str:
-    acting_on(project.id).set(second_reading=True)
+def _second_reading(project: Project) -> str:
+    project.set(second_reading=True)
     return "A second reading is now part of the protocol. Invite a colleague on the Team page."
 
 
-def _choices(engine: Engine, project: Project) -> str:
+def _choices(project: Project) -> str:
     wordings, meanings = request.form.getlist("wording"), request.form.getlist("meaning")
     if not wordings or len(wordings) != len(meanings):
         raise ScreeningError("Give a meaning for each wording.")
-    acting_on(project.id).set(choices=dict(zip(wordings, meanings, strict=True)))
+    project.set(choices=dict(zip(wordings, meanings, strict=True)))
     return "The meanings are saved."
 
 
-def _connect(engine: Engine, project: Project) -> str:
-    connect_project(engine, project.id)
+def _connect(project: Project) -> str:
+    connect_project(project.engine, project.id)
     return "litscreen now orders this project's queue."
-
-
-def _disconnect(engine: Engine, project: Project) -> str:
-    return acting_on(project.id).disconnect()
 
 
 def _by_decision(state: ReviewState, path: Path) -> None:
@@ -91,25 +86,25 @@ def _by_decision(state: ReviewState, path: Path) -> None:
             archive.write(part, part.name)
 
 
-COMMANDS: dict[str, Callable[[Engine, Project], str]] = {
+COMMANDS: dict[str, Callable[[Project], str]] = {
     "round": _round,
     "fine-tune": _fine_tune,
     "cancel": _cancel,
     "roll-back": _roll_back,
     "random-check": _random_check,
-    "at-risk": lambda engine, project: acting_on(project.id).check("at-risk"),
-    "added": lambda engine, project: acting_on(project.id).check("added"),
-    "second-look": lambda engine, project: acting_on(project.id).check("excludes"),
+    "at-risk": lambda project: project.check("at-risk"),
+    "added": lambda project: project.check("added"),
+    "second-look": lambda project: project.check("excludes"),
     "pilot": _pilot,
-    "end-pilot": lambda engine, project: acting_on(project.id).end_pilot(),
+    "end-pilot": Project.end_pilot,
     "second-reading": _second_reading,
     "choices": _choices,
-    "set-aside": lambda engine, project: acting_on(project.id).set_drafts_aside(),
-    "stop": lambda engine, project: acting_on(project.id).stop(),
-    "stop-anyway": lambda engine, project: acting_on(project.id).stop(anyway=True),
+    "set-aside": Project.set_drafts_aside,
+    "stop": Project.stop,
+    "stop-anyway": lambda project: project.stop(anyway=True),
     "connect": _connect,
-    "disconnect": _disconnect,
-    "add-tags": lambda engine, project: acting_on(project.id).add_suggestion_tags(),
+    "disconnect": Project.disconnect,
+    "add-tags": Project.add_suggestion_tags,
 }
 DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {
     "report.html": lambda state, path: write_page(summarise(state), path),
@@ -125,13 +120,12 @@ DOWNLOADS: dict[str, Callable[[ReviewState, Path], object]] = {
 @blueprint.post("/<name>")
 @managers_only
 def run(project_id: int, name: str) -> ResponseReturnValue:
-    engine, project = current_engine(), stored_project(project_id)
     if name not in COMMANDS and name not in DOWNLOADS:
         abort(404, "There is no such action.")
     if name in DOWNLOADS:
         return _download(acting_on(project_id).state(), name)
     then = url_for("status.pages.progress", project_id=project_id)
-    return carry_out(project_id, lambda _: COMMANDS[name](engine, project), then)
+    return carry_out(project_id, COMMANDS[name], then)
 
 
 def _download(state: ReviewState, name: str) -> ResponseReturnValue:

@@ -6,8 +6,7 @@ const inUse = () =>
 async function refresh() {
   try {
     if (!inUse()) {
-      const reply = await fetch(location.pathname + location.search, { headers: { Accept: "text/html" } });
-      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      const page = await fetchPage();
       const live = page.getElementById("live");
       document.getElementById("stale").hidden = Boolean(live);
       if (live && !inUse()) document.getElementById("live").replaceWith(live);
