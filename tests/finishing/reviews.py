@@ -16,7 +16,7 @@ from litscreen.review.settings import ProjectSettings
 from litscreen.review.state import ReviewState, entries_of
 from litscreen.review.summary import summarise
 from litscreen.review.voting import Circumstances, Version, entries_for
-from litscreen.rounds.intake.records import _new_records
+from litscreen.rounds.intake.records import new_records
 from screeners.interface import Question
 
 ENGLISH = "We studied the effect of a walking programme in a sample of adults with low mood."
@@ -66,7 +66,7 @@ class Review:
         new = dict(enumerate(records, self._last_task + 1))
         self._last_task += len(new)
         self.records |= new
-        for entry in list(_new_records(self.history, new, dict.fromkeys(new, self.now()))):
+        for entry in list(new_records(self.history, new, dict.fromkeys(new, self.now()))):
             self.history.read(entry)
         return list(new)
 

@@ -110,7 +110,7 @@ def versions_command(
     """
     from litscreen.engine import open_engine
     from litscreen.finetune.starting import describe_job
-    from litscreen.projects.state import find_project
+    from litscreen.projects.state import ADMIN, find_project
     from litscreen.rounds import versions
 
     if (pinned is not None) + unpin + back > 1:
@@ -118,9 +118,9 @@ def versions_command(
     engine = open_engine()
     project = find_project(engine, project_id)
     if back:
-        project = versions.roll_back(engine, project)
+        project = versions.roll_back(engine, project, ADMIN)
     elif unpin or pinned is not None:
-        project = versions.pin(engine, project, pinned)
+        project = versions.pin(engine, project, pinned, ADMIN)
     found = versions.list_versions(engine.store, project.key)
     if as_json:
         in_use = versions.version_in_use(project, found)

@@ -68,7 +68,12 @@ class ChoicesInDoubt(ScreeningError):
 
 
 def connect_project(
-    engine: Engine, project_id: int, question: Question | None = None, why: str = "", **changes: Any
+    engine: Engine,
+    project_id: int,
+    question: Question | None = None,
+    why: str = "",
+    by: str = ADMIN,
+    **changes: Any,
 ) -> Project:
     """Rank an existing project. `changes` are `ProjectSettings`. Running it again repairs."""
     engine.label_studio.require_community()
@@ -85,7 +90,7 @@ def connect_project(
     if doubts := [wording for wording, meaning in interface.choices.items() if not meaning]:
         raise ChoicesInDoubt(doubts)
     parts = {part: text for part, text in parts_of(question).items() if text.strip()}
-    return _apply(engine, project_id, Request(ADMIN, why, changes, parts), recheck=True)
+    return _apply(engine, project_id, Request(by, why, changes, parts), recheck=True)
 
 
 def set_project(

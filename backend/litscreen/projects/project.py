@@ -88,12 +88,14 @@ class Project:
         question: Question | str | None = None,
         *,
         why: str = "",
+        by: str = ADMIN,
         engine: Engine | None = None,
         **settings: Any,
     ) -> "Project":
         """Rank the queue of a project that was made in Label Studio."""
         engine, stated = engine or open_engine(), None if question is None else _question(question)
-        return cls(engine, connect_project(engine, project_id, stated, why, **_known(settings)).id)
+        row = connect_project(engine, project_id, stated, why, by, **_known(settings))
+        return cls(engine, row.id, by)
 
     def disconnect(self) -> str:
         """Remove what litscreen added in Label Studio. Records, votes and the log stay."""

@@ -7,6 +7,7 @@ from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json, id_filter
 from litscreen.labelstudio.tasks import TABLE_COLUMNS, table_data
 from litscreen.records.record import Record
+from litscreen.review.history import sighting_of
 from litscreen.store.log import load_history
 from litscreen.store.tables import Project
 from litscreen.store.tasks import load_records
@@ -41,7 +42,7 @@ def add_first_tab(engine: Engine, project_id: int) -> None:
 
 def rename_source(engine: Engine, project: Project, digest: str) -> None:
     records = load_records(engine.store, project.key).items()
-    found = {task: r for task, r in records if any(each.digest == digest for each in r.sources)}
+    found = {task: r for task, r in records if digest in dict(map(sighting_of, r.sources))}
     show_sources(engine, project, found)
 
 

@@ -87,7 +87,7 @@ def describe_use(project: Project, versions: Sequence[Version]) -> str:
     return f"{version.name} ranks the queue together with the active learner."
 
 
-def pin(engine: Engine, project: Project, choice: str | None) -> Project:
+def pin(engine: Engine, project: Project, choice: str | None, by: str = "") -> Project:
     """Serve one version, given by name or number, or `ACTIVE_LEARNER`. None lifts the pin."""
     if choice not in (None, ACTIVE_LEARNER):
         versions = list_versions(engine.store, project.key)
@@ -96,12 +96,12 @@ def pin(engine: Engine, project: Project, choice: str | None) -> Project:
             known = ", ".join([ACTIVE_LEARNER, *(version.name for version in versions)])
             raise ScreeningError(f"Project {project.id} has no version {choice}. It has: {known}.")
         choice = named[0]
-    amend(engine.store, project, {"pin": choice})
+    amend(engine.store, project, {"pin": choice}, by)
     request_job(engine.store, project.key, "round")
     return project
 
 
-def roll_back(engine: Engine, project: Project) -> Project:
+def roll_back(engine: Engine, project: Project, by: str = "") -> Project:
     """Retire the version in use. The promoted one before it takes over, or the active learner."""
     version = version_in_use(project, list_versions(engine.store, project.key))
     if version is None:
@@ -109,4 +109,4 @@ def roll_back(engine: Engine, project: Project) -> Project:
     from_it_on = (ModelVersion.project_key == project.key, ModelVersion.number >= version.number)
     with engine.store.transaction() as session:
         session.execute(update(ModelVersion).where(*from_it_on).values(promoted=False))
-    return pin(engine, project, None)
+    return pin(engine, project, None, by)

@@ -18,7 +18,7 @@ def take_records(
     store: Store, key: str, records: dict[int, Record], added_at: Mapping[int, datetime]
 ) -> None:
     """The log comes first: whoever repeats this after a crash goes by the stored records."""
-    append(store, key, list(_new_records(load_history(store, key), records, added_at)))
+    append(store, key, list(new_records(load_history(store, key), records, added_at)))
     save_records(store, key, records)
 
 
@@ -37,7 +37,7 @@ def with_later_sightings(store: Store, key: str, records: dict[int, Record]) -> 
     }
 
 
-def _new_records(
+def new_records(
     history: History, records: Mapping[int, Record], added_at: Mapping[int, datetime]
 ) -> Iterator[LogEntry]:
     by_second = defaultdict(list)

@@ -10,7 +10,6 @@ from flask import Blueprint, abort, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from litscreen.finetune.starting import describe_request, start_fine_tune
-from litscreen.projects.connect import connect_project
 from litscreen.projects.project import Project
 from litscreen.report.audit import write_audit
 from litscreen.report.document import write_diagram, write_page
@@ -42,7 +41,7 @@ def _cancel(project: Project) -> str:
 
 
 def _roll_back(project: Project) -> str:
-    row = roll_back(project.engine, stored_project(project.id))
+    row = roll_back(project.engine, stored_project(project.id), project.by)
     return f"Rolled back. {describe_use(row, list_versions(project.engine.store, row.key))}"
 
 
@@ -76,7 +75,7 @@ def _choices(project: Project) -> str:
 
 
 def _connect(project: Project) -> str:
-    connect_project(project.engine, project.id)
+    Project.connect(project.id, by=project.by, engine=project.engine)
     return "litscreen now orders this project's queue."
 
 
