@@ -15,7 +15,7 @@ from litscreen.demo.sample import QUESTION, SampleReview, sample_review
 from litscreen.engine import open_engine
 from litscreen.labelstudio import changes
 from litscreen.projects import sending
-from litscreen.records.record import Choice, ImportedDecision
+from litscreen.records.record import Choice, ImportedDecision, Record
 from litscreen.rounds.round import run_round_now
 from litscreen.rounds.state import load_state
 from litscreen.store.rankings import load_ranking
@@ -155,6 +155,40 @@ def test_earlier_decisions_cost_no_request_each_with_two_reviewers(watched, labe
     assert project.summary.decisions == {"exclude": 54, "unread": 6}
 
 
+def test_a_second_reviewer_reopens_no_earlier_decision(watched, label_studio):
+    admin, earlier = label_studio.admin, ImportedDecision(Choice.EXCLUDE, "another tool")
+    records = [r if n % 5 else replace(r, imported=earlier) for n, r in enumerate(RECORDS[:25])]
+    project = unheard(Project.create(watched, records), admin)
+    watched.clear()
+
+    Review.open(project.id, engine=watched.engine).set(reviewers=2)
+
+    found = {
+        (bool(t["annotations"]), t["overlap"], t["is_labeled"]) for t in admin.tasks(project.id)
+    }
+    assert found == {(True, 1, True), (False, 2, False)}
+    assert watched.count("PATCH /api/tasks/") <= 5
+
+
+def test_what_was_deleted_is_counted_as_it_was(watched, label_studio, tmp_path):
+    admin, found = label_studio.admin, [r for r in RECORDS if r.abstract][:8]
+    first = SampleReview(found, {}).write(tmp_path / "2025.jsonl")
+    again = SampleReview(found[::-1], {}).write(tmp_path / "2026.jsonl")
+    review = Review.create([first, again], QUESTION, model="words", engine=watched.engine)
+    read, unread, *_ = admin.queue(review.id)
+    admin.decide(read, "Include")
+    review.state()
+
+    for task in (read, unread):
+        admin.delete(f"/api/tasks/{task}/")
+
+    removed = review.state().history.removed
+    assert {gone.removal.task: gone.was_unread for gone in removed} == {read: False, unread: True}
+    review.add(again)
+    counts = review.overview().summary.prisma
+    assert (counts.identified, counts.duplicates) == (16, 8)
+
+
 def test_a_search_that_is_run_again_leaves_its_tasks_alone(watched, label_studio, tmp_path):
     admin, found = label_studio.admin, [r for r in RECORDS if r.abstract][:31]
     first = SampleReview(found[:30], {}).write(tmp_path / "2025.jsonl")
@@ -181,7 +215,7 @@ def test_a_search_that_is_run_again_leaves_its_tasks_alone(watched, label_studio
     assert [file.records for file in review.overview().summary.files] == [30, 31]
 
 
-def test_a_large_import_carries_its_rank_rows(watched, label_studio, monkeypatch):
+def test_a_large_import_carries_its_rank_rows(watched, label_studio, monkeypatch, tmp_path):
     monkeypatch.setattr(sending, "LARGE_POOL", 50)
     monkeypatch.setattr(sending, "IMPORTED_TOGETHER", 25)
 
@@ -190,6 +224,12 @@ def test_a_large_import_carries_its_rank_rows(watched, label_studio, monkeypatch
     assert not any("import/predictions" in call for call in watched.calls)
     ranking = load_ranking(watched.engine.store, project.row.key)
     assert label_studio.admin.queue(project.id) == ranking.best_first.tolist()
+
+    stray = Record("x", "Corrosion of steel pipelines", "We measured pitting in buried steel. " * 9)
+    file = SampleReview([stray], {}).write(tmp_path / "stray.jsonl")
+    Review.open(project.id, engine=watched.engine).add(file)
+    queue = label_studio.admin.queue(project.id)
+    assert queue.index(max(queue)) > 30
 
 
 def test_rank_rows_outlast_a_proxy_that_gives_up(watched, label_studio):

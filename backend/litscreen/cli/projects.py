@@ -28,6 +28,7 @@ from litscreen.review.settings import (
     ProjectSettings,
     StoppingRule,
 )
+from litscreen.text import count
 
 if TYPE_CHECKING:
     from litscreen.projects.project import Project
@@ -160,7 +161,8 @@ def add_command(project_id: int, files: tuple[Path, ...], label_column: str | No
     with progress_bar("Importing") as progress:
         result = Project.open(project_id).add(searches, progress=progress)
     show_doubtful(result.doubtful)
-    click.echo(f"Added {result.added:,} new records. {result.known:,} were in the project already.")
+    added, known = count(result.added, "new record"), count(result.known, "was", "were")
+    click.echo(f"Added {added}. {known} in the project already.")
 
 
 @click.command("connect")

@@ -117,7 +117,7 @@ def _whole_or_not_at_all(engine: Engine, wanted: Json, mark: str) -> Iterator[Pr
     """A new project, or the one that an interrupted run left. The lock tells that from a run
     that is still going on."""
     client = engine.label_studio
-    with FileLock(engine.config.data_dir / f"creating-{mark}.lock"):
+    with FileLock(engine.config.data_dir / "locks" / mark):
         listed = client.projects("id", "description")
         if left := next((p for p in listed if p["description"] == wanted["description"]), None):
             remote = client.patch(f"/api/projects/{left['id']}/", wanted)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json
 from litscreen.labelstudio.once import import_tasks
@@ -9,10 +11,12 @@ from litscreen.labelstudio.rank_rows import first_scores, new_rank_row
 from litscreen.labelstudio.tasks import new_task
 from litscreen.records.display import as_shown
 from litscreen.records.record import Record
+from litscreen.review.decisions import Decision
 from litscreen.rounds.rank import NO_QUESTION
 from litscreen.rounds.state import interface_of
 from litscreen.store.database import batches
 from litscreen.store.log import load_history
+from litscreen.store.rankings import load_ranking
 from litscreen.store.tables import Project
 from screeners.interface import Progress
 from screeners.metrics import best_first
@@ -45,11 +49,31 @@ def new_tasks(
     shown = [as_shown(record) for record in records]
     tasks = [new_task(record, interface, names) for record in shown]
     if tasks and is_ranked and existing + len(tasks) >= LARGE_POOL:
-        screener, documents = engine.screener(project.settings.model), [r.document for r in shown]
-        ranking = screener.prepare(project.question or NO_QUESTION, documents, None).rank({})
-        for row, score in first_scores(best_first(ranking.scores).tolist()).items():
+        for row, score in _first_scores(engine, project, shown).items():
             tasks[row]["predictions"] = [new_rank_row(score)]
     return tasks
+
+
+def _first_scores(engine: Engine, project: Project, records: list[Record]) -> dict[int, float]:
+    """By position: among the records that are ranked already, or else among each other."""
+    documents, last = (
+        [record.document for record in records],
+        load_ranking(engine.store, project.key),
+    )
+    if last and len(last.task_ids):
+        scorer = engine.screener(last.model).load_scorer(last.scorer)
+        chances = np.concatenate(
+            [last.ranking.probabilities, scorer.probabilities(documents, None)]
+        )
+        scores = first_scores(best_first(chances).tolist())
+        return {row: scores[len(last.task_ids) + row] for row in range(len(records))}
+    decided = {
+        row: Decision(r.imported.choice).label for row, r in enumerate(records) if r.imported
+    }
+    labels = {row: label for row, label in decided.items() if label is not None}
+    screener = engine.screener(project.settings.model)
+    ranking = screener.prepare(project.question or NO_QUESTION, documents, None).rank(labels)
+    return first_scores(best_first(ranking.scores).tolist())
 
 
 def send_tasks(engine: Engine, project: Project, tasks: Sequence[Json], advance: Advance) -> None:

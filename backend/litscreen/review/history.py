@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
-from litscreen.records.record import Source
+from litscreen.records.record import Choice, Source
 from litscreen.review import log
 from litscreen.review.log import LogEntry, Protocol, Route
 from litscreen.review.settings import ProjectSettings
@@ -45,7 +45,9 @@ class Removed:
 
     @property
     def was_unread(self) -> bool:
-        return not (self.trail.standing or self.removal.imported)
+        """Its votes are withdrawn with it, so none of them stands."""
+        is_read = any(vote.choice is not Choice.SKIP for vote in self.trail.votes)
+        return not (is_read or self.trail.standing or self.removal.imported)
 
 
 @dataclass

@@ -65,16 +65,20 @@ def _publications(
 ) -> tuple[list[tuple[Entry, list[str]]], list[tuple[Removed, list[str]]]]:
     """For each, the file of each of its records. One that was deleted and added again is one."""
     history = state.history
-    seen: set[Sighting] = set()
+    found_in: dict[Sighting, list[str]] = {}
 
-    def files_of(sightings: tuple[Sighting, ...]) -> list[str]:
-        new = [each for each in sightings if each not in seen]
+    def files_of(sightings: tuple[Sighting, ...], may_be_known: bool = False) -> list[str]:
+        new = [each for each in sightings if each not in found_in]
+        known = (found_in[each] for each in sightings if may_be_known and each in found_in)
+        own: list[str] = []
+        files = next(known, own)
+        files += [key for key, _ in new]
         # Without a digest, two files of one name have the same positions.
-        seen.update(each for each in sightings if history.files[each[0]].digest)
-        return [key for key, _ in new]
+        found_in.update((each, files) for each in new if history.files[each[0]].digest)
+        return own
 
     present = [(e, files_of(history.sightings.get(e.task_id, ()))) for e in state.entries]
-    deleted = [(gone, files_of(gone.sightings)) for gone in reversed(history.removed)]
+    deleted = [(gone, files_of(gone.sightings, True)) for gone in reversed(history.removed)]
     return present, [(gone, files) for gone, files in deleted if files or not gone.sightings]
 
 

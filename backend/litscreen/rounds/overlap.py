@@ -9,17 +9,23 @@ from litscreen.review.decisions import current_decision
 from litscreen.review.history import History
 from litscreen.store.tasks import update_tasks
 
+MOST_FITTED = 100
+"""In one round. Each takes a request, and other reviews are waiting."""
 
-def fit_overlaps(engine: Engine, key: str, history: History, rows: Iterable[Any]) -> None:
-    """A task is to be served for just as long as it needs a vote."""
-    reviewers = history.settings.reviewers
+
+def fit_overlaps(engine: Engine, key: str, history: History, rows: Iterable[Any]) -> bool:
+    """A task is to be served for just as long as it needs a vote. False if some are left."""
+    reviewers, room = history.settings.reviewers, MOST_FITTED
     for row in rows:
         trail = history.trail(row.id)
         readers = max(reviewers, trail.readers)
         is_touched = row.annotation_count or row.is_labeled or row.overlap < readers
         is_touched = is_touched or trail.is_copy or trail.carried
         if is_touched and (changes := _changes(history, row, readers)):
+            if (room := room - 1) < 0:
+                return False
             set_overlap(engine, key, row.id, changes)
+    return True
 
 
 def set_overlap(engine: Engine, key: str, task: int, changes: Json) -> None:

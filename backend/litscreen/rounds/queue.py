@@ -70,8 +70,7 @@ class _Queue:
         self._move_head(result, has_new_decisions)
         later = self._fill_front()
         rows = (row for task, row in self._rows.items() if task not in later)
-        fit_overlaps(self._engine, self._key, self._history, rows)
-        if later:
+        if not fit_overlaps(self._engine, self._key, self._history, rows) or later:
             request_job(self._store, self._key, "round")
 
     def _move_head(self, result: ProjectRanking, has_new_decisions: bool) -> None:

@@ -7,8 +7,9 @@ from sqlalchemy import func, select
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import LabelStudioError
+from litscreen.labelstudio.wiring import REVIEWERS
 from litscreen.review.log import Outage
-from litscreen.rounds.intake import take_changes
+from litscreen.rounds.intake import take_changes, take_screening
 from litscreen.rounds.intake.stop import check_stop
 from litscreen.rounds.queue import push
 from litscreen.rounds.rank import digest, rank_project
@@ -52,7 +53,9 @@ def run_round_now(engine: Engine, key: str, **options: bool) -> None:
 
 def _worker_plays(engine: Engine, key: str, options: dict[str, bool]) -> bool:
     """It has the pool prepared already. False if none is free, or its round fails."""
-    wanted, since = request_job(engine.store, key, "round", options), time.monotonic()
+    # An option that is off must not cancel someone else's that is waiting.
+    added = {name: True for name, is_on in options.items() if is_on}
+    wanted, since = request_job(engine.store, key, "round", added), time.monotonic()
     asked = get_job(engine.store, wanted).requested
     while (job := get_job(engine.store, wanted)).answered < asked:
         if job.owner and job.heartbeat_at and now() - job.heartbeat_at < LEASE:
@@ -89,6 +92,8 @@ def play_round(
     if sight and project.connected:
         if sight.backend:
             repair(engine, project, sight.backend)
+            if sight.remote[REVIEWERS] != project.settings.reviewers:
+                take_screening(engine, project, engine.label_studio.project(project.id))
         request_job(store, key, "upkeep")
 
     project, last = get_project(store, key), load_ranking(store, key)

@@ -75,8 +75,9 @@ def take_screening(
     """Records, votes, drafts, settlements and assessments."""
     interface = interface_of(project)
     fields = (interface.title_field, interface.abstract_field)
+    # Label Studio rewrites every task's overlap when its reviewers change, and stamps none.
     read_with = ascii(
-        (interface.decision.name, interface.choices, fields, project.settings.reviewers)
+        (interface.decision.name, interface.choices, fields, remote[wiring.REVIEWERS])
     )
     last = None
     if project.read_at and project.read_until and read_with == project.read_with and not full:

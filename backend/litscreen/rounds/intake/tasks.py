@@ -35,14 +35,14 @@ def take_tasks(engine: Engine, project: Project, remote: Json, changes: Changes)
             known = _known(engine, project, Task.id.in_(tasks))
             touched |= _reread(engine, project, known, id_filter("in_list", tasks))
         if count_tasks(store, key) != remote["task_number"]:
-            _find_deleted(engine, project)
+            _follow_task_total(engine, project)
         else:
             _follow_annotation_total(engine, project, remote, is_quiet=not touched)
     forget_heard(store, heard)
 
 
-def _find_deleted(engine: Engine, project: Project) -> None:
-    """For when a webhook was lost."""
+def _follow_task_total(engine: Engine, project: Project) -> None:
+    """It shows a deletion whose webhook was lost, and an import that was slow to commit."""
     known = _known(engine, project)
     last = known[-1] if known else 0
     _reread(engine, project, (), id_filter("greater", last))
