@@ -4,7 +4,7 @@ import re
 
 OUT_OF_MEMORY = (
     "The computer ran out of memory. Close other programs or use one with more, and try again: "
-    "100,000 records need about 3 GB."
+    "ranking 100,000 records takes about 2 GB."
 )
 _FAILED_ALLOCATION = re.compile(r"bad_alloc|out of memory|(failed to|can'?t|cannot) allocate", re.I)
 
