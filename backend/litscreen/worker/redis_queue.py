@@ -81,6 +81,10 @@ class _Worker(SimpleWorker):
     """Seconds between attempts while Redis is down. RQ's own grow to a minute."""
     asked_to_stop = False
 
+    def subscribe(self) -> None:
+        """litscreen sends no RQ commands. Their listener shares a connection with the shutdown,
+        which can hang while that reconnects."""
+
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         self.asked_to_stop = True
         super().request_stop(signum, frame)
