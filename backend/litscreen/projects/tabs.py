@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.client import Json, id_filter
-from litscreen.labelstudio.tasks import TABLE_COLUMNS, table_data
+from litscreen.labelstudio.tasks import TABLE_COLUMNS, source_of
 from litscreen.records.record import Record
 from litscreen.review.history import sighting_of
 from litscreen.store.log import load_history
@@ -50,7 +50,7 @@ def show_sources(engine: Engine, project: Project, records: Mapping[int, Record]
     """Show the log's names for their files in the table, with a request for each mix of sources."""
     names, tasks = load_history(engine.store, project.key).source_names, defaultdict(list)
     for task, record in records.items():
-        tasks[table_data(record, names)["source"]].append(task)
+        tasks[source_of(record, names)].append(task)
     for value, ids in tasks.items():
         change = {"value_name": "source", "value_type": "String", "value": value}
         engine.label_studio.act_on_tasks(project.id, "add_data_field", ids, **change)

@@ -36,7 +36,8 @@ def restore_rows(engine: Engine, project: Project, result: ProjectRanking, every
     changes = {
         row.id: {"rank_row_id": there.id, "rank_score": there.score}
         for row in rows
-        if (there := found.get(row.id)) and (row.id, there.id, there.score) != tuple(row)
+        if (there := found.get(row.id))
+        and there != rank_rows.RankRow(row.rank_row_id, row.rank_score)
     }
     update_tasks(store, project.key, changes)
 

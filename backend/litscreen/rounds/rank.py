@@ -19,8 +19,8 @@ from litscreen.rounds.encoding import vectors_are_ready
 from litscreen.store.log import append, load_history
 from litscreen.store.rankings import ProjectRanking, save_ranking, text_mark
 from litscreen.store.readings import count_readings, readings_by_task
-from litscreen.store.tables import ModelVersion, Project, Task, now
-from litscreen.store.tasks import load_pool, select_tasks
+from litscreen.store.tables import ModelVersion, Project, now
+from litscreen.store.tasks import list_task_ids, load_pool
 from litscreen.store.vectors import cached_vectors
 from screeners.interface import DEFAULT, WORDS, Question, Ranker, Ranking
 
@@ -118,7 +118,7 @@ def _by_position(labels: dict[int, bool], task_ids: NDArray[np.int64]) -> dict[i
 def _less_deleted(engine: Engine, project: Project, pool: _Prepared) -> _Prepared | None:
     if pool.revision == project.pool_revision:
         return pool
-    remaining = [task for (task,) in select_tasks(engine.store, project.key, Task.id)]
+    remaining = list_task_ids(engine.store, project.key)
     if len(remaining) < (1 - MOST_DELETED) * len(pool.task_ids):
         return None
     return replace(pool, revision=project.pool_revision, present=np.isin(pool.task_ids, remaining))

@@ -124,6 +124,10 @@ def select_tasks(store: Store, key: str, *columns: Any, where: Any = True) -> Se
     return _rows(store, select(*columns).where(Task.project_key == key, where).order_by(Task.id))
 
 
+def list_task_ids(store: Store, key: str, where: Any = True) -> list[int]:
+    return [task for (task,) in select_tasks(store, key, Task.id, where=where)]
+
+
 def first_in_queue(store: Store, key: str, count: int, where: Any) -> Sequence[Any]:
     """The ids and rank scores of so many tasks, in the order of serving."""
     query = select(Task.id, Task.rank_score).filter_by(project_key=key)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
 from litscreen.engine import Engine
 from litscreen.labelstudio.annotations import ANNOTATION_FIELDS
@@ -14,7 +13,13 @@ from litscreen.rounds.intake.votes import take_votes
 from litscreen.rounds.state import interface_of
 from litscreen.store.database import batches
 from litscreen.store.tables import Project, Task
-from litscreen.store.tasks import count_annotations, count_tasks, select_tasks, update_tasks
+from litscreen.store.tasks import (
+    count_annotations,
+    count_tasks,
+    list_task_ids,
+    select_tasks,
+    update_tasks,
+)
 from litscreen.store.webhooks import forget_heard, list_heard
 
 TASK_FIELDS = f"data,meta,overlap,is_labeled,{ANNOTATION_FIELDS}"
@@ -27,12 +32,14 @@ def take_tasks(engine: Engine, project: Project, remote: Json, changes: Changes)
     store, key = engine.store, project.key
     heard = list_heard(store, key)
     pages = changes.pages(project.id, TASK_FIELDS)
-    touched = _take(engine, project, pages, () if changes.last else _known(engine, project))
+    touched = _take(
+        engine, project, pages, () if changes.last else list_task_ids(engine.store, project.key)
+    )
     if changes.last:
         # A deleted task is not among the changed.
         told_of = sorted({row.task_id for row in heard if row.task_id} - touched)
         for tasks in batches(told_of, LISTED_TOGETHER):
-            known = _known(engine, project, Task.id.in_(tasks))
+            known = list_task_ids(engine.store, project.key, Task.id.in_(tasks))
             touched |= _reread(engine, project, known, id_filter("in_list", tasks))
         if count_tasks(store, key) != remote["task_number"]:
             _follow_task_total(engine, project)
@@ -43,7 +50,7 @@ def take_tasks(engine: Engine, project: Project, remote: Json, changes: Changes)
 
 def _follow_task_total(engine: Engine, project: Project) -> None:
     """It shows a deletion whose webhook was lost, and an import that was slow to commit."""
-    known = _known(engine, project)
+    known = list_task_ids(engine.store, project.key)
     last = known[-1] if known else 0
     _reread(engine, project, (), id_filter("greater", last))
     found = engine.label_studio.count_tasks(project.id, id_filter("less_or_equal", last))
@@ -61,7 +68,7 @@ def _follow_annotation_total(
         stored = count_annotations(engine.store, project.key)
     # While people screen, the total is out of date before it can be compared.
     if stored != total and is_quiet:
-        _reread(engine, project, _known(engine, project))
+        _reread(engine, project, list_task_ids(engine.store, project.key))
 
 
 def _even_out(engine: Engine, project: Project, known: list[int], after: int, found: int) -> None:
@@ -80,10 +87,6 @@ def _even_out(engine: Engine, project: Project, known: list[int], after: int, fo
     in_first = engine.label_studio.count_tasks(project.id, *up_to(first[-1]))
     _even_out(engine, project, first, after, in_first)
     _even_out(engine, project, second, first[-1], found - in_first)
-
-
-def _known(engine: Engine, project: Project, where: Any = True) -> list[int]:
-    return [task for (task,) in select_tasks(engine.store, project.key, Task.id, where=where)]
 
 
 def _reread(engine: Engine, project: Project, known: Sequence[int], *only: Json) -> set[int]:
